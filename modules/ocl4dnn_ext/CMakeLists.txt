@@ -1,0 +1,33 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+
+function(embed_folder function folder)
+  set(script "${CMAKE_CURRENT_SOURCE_DIR}/../../cmake/embed_files.cmake")
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+  file(GLOB files CONFIGURE_DEPENDS "${folder}/*")
+  add_custom_command(OUTPUT "${output}" DEPENDS ${files} "${script}" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder}" "-DFUNCTION=${function}"
+            "-DOUTPUT=${output}" -P "${script}")
+  set(sources ${sources} "${output}" PARENT_SCOPE)
+endfunction()
+embed_folder(kernelFiles src/opencl)
+embed_folder(shippedTuningFiles src/tuning/shipped)
+
+# The tool and the tests link these objects to reach the internals; everyone else links the shared library.
+add_library(ocl4dnn_ext_objects OBJECT ${sources})
+target_include_directories(ocl4dnn_ext_objects PUBLIC include src)
+target_compile_definitions(ocl4dnn_ext_objects PRIVATE CVAPI_EXPORTS)
+target_link_libraries(ocl4dnn_ext_objects PUBLIC opencv_core opencv_dnn OpenCL::OpenCL Threads::Threads)
+set_target_properties(ocl4dnn_ext_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(ocl4dnn_ext SHARED $<TARGET_OBJECTS:ocl4dnn_ext_objects>)
+add_library(ocl4dnn_ext::ocl4dnn_ext ALIAS ocl4dnn_ext)
+target_include_directories(ocl4dnn_ext PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(ocl4dnn_ext PUBLIC opencv_core opencv_dnn PRIVATE OpenCL::OpenCL Threads::Threads)
+set_target_properties(ocl4dnn_ext PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# OpenCV's layer factory keeps pointers into the library, so it must never be unloaded.
+target_link_options(ocl4dnn_ext PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+
+if(OCL4DNN_BUILD_TESTS AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/test/CMakeLists.txt")
+  add_subdirectory(test)
+endif()

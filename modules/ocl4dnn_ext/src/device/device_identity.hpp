@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace cv::ocl4dnn_ext {
+
+// What stored tuning, verdicts and binaries are keyed by.
+struct DeviceIdentity {
+    std::string name;         // "NVIDIA H100 80GB HBM3"
+    std::string architecture; // "sm_90" or "gfx803"; empty where the driver does not tell
+    std::string driver;       // platform and driver version
+};
+
+} // namespace cv::ocl4dnn_ext
