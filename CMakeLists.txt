@@ -26,4 +26,5 @@ if(OCL4DNN_BUILD_TESTS)
   enable_testing()
 endif()
 
+add_subdirectory(support)
 add_subdirectory(modules/ocl4dnn_ext)

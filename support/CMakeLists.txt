@@ -1,0 +1,12 @@
+# Shared by the tests, the benchmarks and the samples. It never links the engine and is not installed.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ocl4dnn_support STATIC ${sources})
+target_include_directories(ocl4dnn_support PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(ocl4dnn_support PUBLIC opencv_core opencv_imgproc opencv_dnn)
+
+if(OCL4DNN_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  add_executable(ocl4dnn_support_tests test/support_test.cpp)
+  target_link_libraries(ocl4dnn_support_tests PRIVATE ocl4dnn_support GTest::gtest_main)
+  add_test(NAME support COMMAND ocl4dnn_support_tests)
+endif()

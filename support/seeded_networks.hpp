@@ -1,0 +1,20 @@
+// Well-known topologies with seeded weights, for where no trained model is at hand.
+//
+// Each takes the input "data", three channels in [-1, 1]. The SSDs have 21 classes and end in "detection_out".
+#pragma once
+
+#include "support/net_builder.hpp"
+
+namespace support {
+
+//! 300x300. Noise yields some dozens of detections, which mean nothing.
+NetBuilder mobileNetSsd();
+//! The same with a BatchNorm and a Scale after each convolution of the backbone.
+NetBuilder mobileNetSsdWithBatchNorm();
+//! Noise yields at least 800 candidates above the 0.01 threshold.
+NetBuilder vggSsd300();
+NetBuilder vggSsd512();
+//! Version 1.1, 227x227; ends in "prob".
+NetBuilder squeezeNet();
+
+} // namespace support
