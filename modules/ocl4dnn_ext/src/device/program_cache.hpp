@@ -1,0 +1,31 @@
+#pragma once
+
+#include "device_identity.hpp"
+#include "stored_format.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace cv::ocl4dnn_ext {
+
+// The fields `device`, `driver` and `key`, then the binary.
+inline constexpr StoredFormat programFormat{"program", 1, 64 << 20, false};
+
+// Built programs of one device and driver. Thread-safe, and never throws because of the disk.
+class ProgramCache {
+public:
+    // `folderBytes` bounds the programs of all devices together; the least recently used go first.
+    ProgramCache(std::filesystem::path cacheFolder, DeviceIdentity device, std::uintmax_t folderBytes = 256 << 20);
+
+    // `key` is a digest of the source and the build options.
+    std::optional<std::vector<unsigned char>> load(const std::string& key) const;
+    void store(const std::string& key, const std::vector<unsigned char>& binary) const;
+
+private:
+    struct State;
+    std::shared_ptr<State> state_;
+};
+
+} // namespace cv::ocl4dnn_ext
