@@ -28,3 +28,6 @@ endif()
 
 add_subdirectory(support)
 add_subdirectory(modules/ocl4dnn_ext)
+if(OCL4DNN_BUILD_TESTS)
+  add_subdirectory(perf)
+endif()

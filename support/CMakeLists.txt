@@ -2,6 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ocl4dnn_support STATIC ${sources})
 target_include_directories(ocl4dnn_support PUBLIC "${PROJECT_SOURCE_DIR}")
+set_source_files_properties(files.cpp PROPERTIES COMPILE_DEFINITIONS OCL4DNN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(ocl4dnn_support PUBLIC opencv_core opencv_imgproc opencv_dnn)
 
 if(OCL4DNN_BUILD_TESTS)

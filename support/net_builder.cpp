@@ -88,7 +88,7 @@ cv::dnn::LayerParams& NetBuilder::layer(const std::string& name) {
 }
 
 DetectionRules NetBuilder::detectionRules() const {
-    CV_Assert(!nodes_.empty() && nodes_.back().parameters.type == "DetectionOutput");
+    CV_Assert(detects());
     const cv::dnn::LayerParams& parameters = nodes_.back().parameters;
     DetectionRules rules;
     rules.confidenceThreshold = parameters.get<double>("confidence_threshold", 0);

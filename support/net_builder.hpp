@@ -60,7 +60,9 @@ public:
     //! For changing a layer's parameters or weights before the next build().
     cv::dnn::LayerParams& layer(const std::string& name);
     const Names& inputNames() const { return inputs_; }
-    //! Those of the last layer, which must be a DetectionOutput.
+    //! Whether the last layer is a DetectionOutput.
+    bool detects() const { return !nodes_.empty() && nodes_.back().parameters.type == "DetectionOutput"; }
+    //! Those of that layer.
     DetectionRules detectionRules() const;
     //! One line per layer.
     std::string describe() const;

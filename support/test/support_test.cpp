@@ -1,4 +1,5 @@
 #include "support/comparison.hpp"
+#include "support/models.hpp"
 #include "support/seeded_networks.hpp"
 
 #include <gtest/gtest.h>
@@ -133,6 +134,26 @@ TEST_F(DetectionComparison, ChecksThePackingOfABatch) {
     EXPECT_FALSE(matches({packed[0], {}, {}, packed[1]}, packed));
     EXPECT_FALSE(matches({packed[0], row(0.9F, 0, 1, 1)}, packed));
     EXPECT_FALSE(matches({packed[0], packed[1], row(0.25F, 0, 1, 2)}, packed));
+}
+
+TEST(Reference, JoinsImagesAsTheCpuTargetBatchesThem) {
+    Model model = seededModel(mobileNetSsd, {300, 300});
+    cv::dnn::Net net = model.freshNet();
+    net.setInput(model.input(model.size(), 3));
+    const cv::Mat detections = net.forward();
+    ASSERT_GT(countDetections(detections), 3);
+    EXPECT_EQ(model.reference(model.size(), 3).compare({detections}).mismatch, "");
+    EXPECT_NE(model.reference(model.size(), 3, 1).compare({detections}).mismatch, "");
+}
+
+TEST(Reference, ReadsDetectionRulesInBothSyntaxes) {
+    EXPECT_FALSE(parseDetectionRules(R"(type: "Softmax")"));
+    const DetectionRules parsed = parseDetectionRules(R"(type: "DetectionOutput" keep_top_k: 20 top_k: 30
+        attr { key: "confidence_threshold" value { f: 1e-2 } })")
+                                      .value_or(DetectionRules());
+    EXPECT_EQ(parsed.keepTopK, 20);
+    EXPECT_EQ(parsed.topK, 30);
+    EXPECT_EQ(parsed.confidenceThreshold, 0.01);
 }
 
 struct SeededSsd {

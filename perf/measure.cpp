@@ -1,0 +1,122 @@
+#include "perf/measure.hpp"
+
+#include <opencv2/core/ocl.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+namespace perf {
+namespace {
+
+namespace engine = cv::ocl4dnn_ext;
+using Clock = std::chrono::steady_clock;
+
+constexpr double warmUpMilliseconds = 50;
+constexpr double timedMilliseconds = 300;
+constexpr size_t fewestRuns = 3;
+
+double millisecondsSince(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+//! One row's input and its right answer.
+class Frame {
+public:
+    explicit Frame(const Row& row)
+        : input_(row.model->input(row.size, row.batch)), reference_(row.model->reference(row.size, row.batch)),
+          layers_(reference_.layers()), accuracy_(row.accuracy) {}
+
+    double runMilliseconds(cv::dnn::Net& net) {
+        const Clock::time_point start = Clock::now();
+        net.setInput(input_);
+        net.forward(outputs_, layers_);
+        return millisecondsSince(start);
+    }
+
+    support::Comparison checkLastRun() const { return reference_.compare(outputs_, accuracy_); }
+
+    //! `net` must have run once.
+    Timing median(cv::dnn::Net& net) {
+        for (double spent = 0; spent < warmUpMilliseconds;)
+            spent += runMilliseconds(net);
+        std::vector<double> times;
+        for (double spent = 0; spent < timedMilliseconds || times.size() < fewestRuns; spent += times.back())
+            times.push_back(runMilliseconds(net));
+        std::sort(times.begin(), times.end());
+        return {times[times.size() / 2], checkLastRun()};
+    }
+
+private:
+    cv::Mat input_;
+    support::Reference reference_;
+    support::Names layers_;
+    support::Accuracy accuracy_;
+    std::vector<cv::Mat> outputs_;
+};
+
+double deviceMilliseconds(const engine::Report& report, const std::string& layer) {
+    double microseconds = 0;
+    for (const engine::StepReport& step : report.steps)
+        if (std::find(step.layers.begin(), step.layers.end(), layer) != step.layers.end())
+            microseconds += step.microseconds;
+    if (microseconds == 0)
+        CV_Error(cv::Error::StsError, "the profile has no time for " + layer);
+    return microseconds / 1000;
+}
+
+} // namespace
+
+Measurement measureEngine(const Row& row, double tuningSeconds, bool withSteps) {
+    Frame frame(row);
+    engine::Options options;
+    options.precision = row.accuracy == support::Accuracy::Fp16 ? engine::PRECISION_FP16 : engine::PRECISION_FP32;
+    options.subgroups = row.subgroups;
+    options.tuningSeconds = tuningSeconds;
+    cv::dnn::Net net = row.model->freshNet();
+    engine::accelerate(net, options);
+
+    Measurement result;
+    result.firstForwardSeconds = frame.runMilliseconds(net) / 1000;
+    result.timing = frame.median(net);
+    result.report = engine::report(net);
+    if (withSteps || row.timed == Timed::DetectionOutput) {
+        const double runs = timedMilliseconds / result.timing.milliseconds;
+        result.report = engine::profile(net, static_cast<int>(std::clamp<double>(runs, fewestRuns, 20)));
+    }
+    if (row.timed == Timed::DetectionOutput)
+        result.timing.milliseconds = deviceMilliseconds(result.report, "detection_out");
+    return result;
+}
+
+bool aimStockAt(const std::string& device) {
+    setenv("OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES", "1", 1);
+    // OpenCV reads its choice of device once, so the variable need not outlive that and steer the engine too.
+    const bool chosenByUser = std::getenv("OPENCV_OPENCL_DEVICE") != nullptr;
+    if (!chosenByUser)
+        setenv("OPENCV_OPENCL_DEVICE", ("::" + device.substr(0, device.find(':'))).c_str(), 1);
+    const bool aimed = cv::ocl::useOpenCL() && cv::ocl::Device::getDefault().name() == device;
+    if (!chosenByUser)
+        unsetenv("OPENCV_OPENCL_DEVICE");
+    return aimed;
+}
+
+Timing measureStock(const Row& row, cv::dnn::Target target) {
+    Frame frame(row);
+    cv::dnn::Net net = row.model->freshNet();
+    net.setPreferableBackend(cv::dnn::DNN_BACKEND_OPENCV);
+    net.setPreferableTarget(target);
+    frame.runMilliseconds(net);
+    return frame.median(net);
+}
+
+Timing measureFirstResult(const Row& row) {
+    Frame frame(row);
+    cv::dnn::Net net = row.model->freshNet();
+    const Clock::time_point start = Clock::now();
+    engine::accelerate(net);
+    frame.runMilliseconds(net);
+    return {millisecondsSince(start), frame.checkLastRun()};
+}
+
+} // namespace perf

@@ -1,0 +1,33 @@
+// Times one row, and checks what it timed against the CPU.
+#pragma once
+
+#include "perf/rows.hpp"
+
+#include <opencv2/ocl4dnn_ext.hpp>
+
+namespace perf {
+
+struct Timing {
+    double milliseconds = 0;
+    support::Comparison check;
+};
+
+struct Measurement {
+    Timing timing;
+    cv::ocl4dnn_ext::Report report;
+    //! Compiling, self-checks and any tuning.
+    double firstForwardSeconds = 0;
+};
+
+//! The report has each step's device time if `withSteps` is set.
+Measurement measureEngine(const Row& row, double tuningSeconds, bool withSteps);
+
+//! Points stock OpenCV's OpenCL target at the device of this name; false if it cannot use it.
+bool aimStockAt(const std::string& device);
+
+Timing measureStock(const Row& row, cv::dnn::Target target);
+
+//! From accelerate to the first result, which is a start-up only if this process has not used OpenCL yet.
+Timing measureFirstResult(const Row& row);
+
+} // namespace perf

@@ -1,0 +1,52 @@
+// Whole networks with inputs for them: seeded ones, and trained ones from the folder in OCL4DNN_TEST_DATA.
+#pragma once
+
+#include "support/reference.hpp"
+
+#include <functional>
+#include <map>
+#include <tuple>
+
+namespace support {
+
+//! Loads nothing until it is used.
+class Model {
+public:
+    struct Source {
+        std::function<cv::dnn::Net()> load;
+        //! A batch of one; the same index gives the same picture.
+        std::function<cv::Mat(int index, cv::Size size)> image;
+        std::optional<DetectionRules> rules;
+    };
+
+    Model(cv::Size size, std::function<Source()> open) : size_(size), open_(std::move(open)) {}
+
+    //! The input size that the network was made for.
+    cv::Size size() const { return size_; }
+    cv::dnn::Net freshNet() { return source().load(); }
+    //! Pictures `first` onwards, as one blob.
+    cv::Mat input(cv::Size size, int batch = 1, int first = 0);
+    //! The CPU's answer to input(). Each picture is computed once, and alone, since stock OpenCV cannot batch them all.
+    Reference reference(cv::Size size, int batch = 1, int first = 0);
+
+private:
+    const Source& source();
+
+    cv::Size size_;
+    std::function<Source()> open_;
+    std::optional<Source> source_;
+    std::map<std::tuple<int, int, int>, Reference> references_;
+};
+
+//! Its pictures are noise.
+Model seededModel(const std::function<NetBuilder()>& make, cv::Size size);
+
+bool haveTestData();
+
+//! `name` is a folder under `models/` in the test data. Picture 0 is one in which the network finds something.
+Model trainedModel(const std::string& name);
+
+//! How many different pictures a trained model has.
+constexpr int photoCount = 9;
+
+} // namespace support
