@@ -1,0 +1,218 @@
+// Whole networks, trained and seeded, and the regression cases in testdata/cases.
+#include "harness.hpp"
+
+#include "support/files.hpp"
+#include "support/models.hpp"
+#include "support/seeded_networks.hpp"
+
+#include <algorithm>
+
+namespace network_test {
+namespace {
+
+using support::Model;
+
+//! Runs the model's pictures with these indices as one batch.
+void expectBatchMatches(Net& net, Model& model, const std::vector<int>& pictures, Accuracy accuracy = Accuracy::Fp32,
+                        const Names& cpuLayers = {}) {
+    SCOPED_TRACE("pictures " + testing::PrintToString(pictures) + (accuracy == Accuracy::Fp16 ? " in FP16" : ""));
+    Blobs inputs;
+    std::vector<Reference> answers;
+    for (const int picture : pictures) {
+        inputs.push_back(model.input(model.size(), 1, picture));
+        answers.push_back(model.reference(model.size(), 1, picture));
+    }
+    const Reference reference = support::joinReferences(answers);
+    net.setInput(support::joinBlobs(inputs));
+    EXPECT_TRUE(matches(reference.compare(forward(net, reference.layers()), accuracy)));
+    EXPECT_TRUE(ranOnDevice(net, accuracy, cpuLayers));
+}
+
+class WithTestData : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!support::haveTestData())
+            GTEST_SKIP() << "OCL4DNN_TEST_DATA does not name a folder of trained models; see perf/README.md";
+    }
+};
+
+class TrainedSsd : public WithTestData, public testing::WithParamInterface<const char*> {};
+
+TEST_P(TrainedSsd, MatchesOnPhotos) {
+    Model model = support::trainedModel(GetParam());
+    ASSERT_GT(model.reference(model.size()).outputs.at(0).blob.ptr<float>()[2], 0.6) << "the CPU finds nothing";
+    for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16}) {
+        Net net = onDevice(model.freshNet(), accuracy);
+        for (int photo = 0; photo < support::photoCount; ++photo)
+            expectBatchMatches(net, model, {photo}, accuracy);
+        if (accuracy == Accuracy::Fp32) {
+            expectBatchMatches(net, model, {1, 0});
+            expectBatchMatches(net, model, {8, 1, 2, 3, 4, 5, 6, 0});
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, TrainedSsd,
+                         testing::Values("mobilenet_ssd_voc_caffe", "ssd_mobilenet_v1_face_tf", "res10_face_ssd_tf",
+                                         "yuface_v1", "wechat_qr_ssd"),
+                         [](const auto& instance) { return instance.param; });
+
+TEST_F(WithTestData, SqueezeNet) {
+    Model model = support::trainedModel("squeezenet_v1_1");
+    for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16}) {
+        Net net = onDevice(model.freshNet(), accuracy);
+        expectBatchMatches(net, model, {0}, accuracy);
+        expectBatchMatches(net, model, {1, 2, 3}, accuracy);
+    }
+}
+
+TEST_F(WithTestData, YoloFastest) {
+    Model model = support::trainedModel("yolo_fastest");
+    Net net = withCpuFallback(model.freshNet());
+    for (const int photo : {0, 1})
+        expectBatchMatches(net, model, {photo}, Accuracy::Fp32, layersLeftToCpu(model.freshNet()));
+    EXPECT_GT(engine::report(net).launches, 0);
+}
+
+struct SeededSsdCase {
+    const char* name;
+    NetBuilder (*make)();
+    int side;
+    int mostLaunches;
+    size_t mostWorkingBytes;
+};
+
+std::ostream& operator<<(std::ostream& stream, const SeededSsdCase& ssd) {
+    return stream << ssd.name;
+}
+
+class SeededSsd : public testing::TestWithParam<SeededSsdCase> {};
+
+TEST_P(SeededSsd, MatchesWithinItsLaunchAndMemoryBudget) {
+    const SeededSsdCase& ssd = GetParam();
+    Model model = support::seededModel(ssd.make, {ssd.side, ssd.side});
+    Net net = onDevice(model.freshNet());
+    expectBatchMatches(net, model, {0});
+    EXPECT_LE(engine::report(net).launches, ssd.mostLaunches);
+    EXPECT_LE(engine::report(net).workingBytes, ssd.mostWorkingBytes);
+    expectBatchMatches(net, model, {1, 0});
+    // Three pictures spare the CPU five more references; no shift of this order equals it.
+    expectBatchMatches(net, model, {0, 1, 2, 0, 2, 1, 1, 2});
+    net = onDevice(model.freshNet(), Accuracy::Fp16);
+    expectBatchMatches(net, model, {0}, Accuracy::Fp16);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, SeededSsd,
+                         testing::Values(SeededSsdCase{"MobileNet", support::mobileNetSsd, 300, 50, 16'000'000},
+                                         SeededSsdCase{"MobileNetBatchNorm", support::mobileNetSsdWithBatchNorm, 300,
+                                                       50, 16'000'000},
+                                         SeededSsdCase{"Vgg300", support::vggSsd300, 300, INT_MAX, 80'000'000},
+                                         SeededSsdCase{"Vgg512", support::vggSsd512, 512, INT_MAX, SIZE_MAX}),
+                         [](const auto& instance) { return instance.param.name; });
+
+TEST(SeededMobileNet, OtherSizesAndInnerLayers) {
+    const NetBuilder builder = support::mobileNetSsd();
+    Net net = onDevice(builder.build());
+    expectFrameMatches(net, builder, {randomTensor({1, 3, 240, 320})});
+    expectFrameMatches(net, builder, {randomTensor({2, 3, 97, 131})},
+                       {"conv3/dw", "conv11_mbox_conf", "conv13_mbox_loc_perm", "mbox_loc", "mbox_priorbox",
+                        "mbox_conf_softmax", "detection_out"});
+}
+
+TEST(SeededMobileNet, WithoutSubgroups) {
+    const NetBuilder builder = support::mobileNetSsd();
+    engine::Options options;
+    options.subgroups = false;
+    Net net = builder.build();
+    engine::accelerate(net, options);
+    expectFrameMatches(net, builder, {randomTensor({1, 3, 300, 300})});
+}
+
+TEST(SeededSqueezeNet, Matches) {
+    const NetBuilder builder = support::squeezeNet();
+    Net net = onDevice(builder.build());
+    expectFrameMatches(net, builder, {randomTensor({1, 3, 227, 227})}, {"pool10", "prob"});
+}
+
+Names caseNames() {
+    Names names;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(support::sourcePath("testdata/cases"), missing))
+        if (entry.is_directory())
+            names.push_back(entry.path().filename().string());
+    std::sort(names.begin(), names.end());
+    return names;
+}
+
+class RegressionCase : public testing::TestWithParam<std::string> {
+protected:
+    static constexpr int roomForEveryBox = 1000;
+
+    std::string file(const char* key) const {
+        const std::string name = description[key].string();
+        return name.empty() ? name : (folder / name).string();
+    }
+
+    Net load() const { return cv::dnn::readNet(file("model"), file("config")); }
+
+    //! Rewords the two settings that the CPU target cannot run into ones that mean the same.
+    std::string configurationForCpu() const {
+        std::string text = configuration;
+        for (const std::string key : {"keep_top_k: ", "background_label_id: "})
+            if (const size_t at = text.find(key + "-1"); at != std::string::npos)
+                text.replace(at + key.size(), 2, std::to_string(roomForEveryBox));
+        return text;
+    }
+
+    Reference answer(const cv::Mat& input, const Names& layers) const {
+        const std::string text = configurationForCpu();
+        const std::string weights = support::readText(file("model"));
+        Net net =
+            text.empty() ? load() : cv::dnn::readNetFromCaffe(text.data(), text.size(), weights.data(), weights.size());
+        net.setInput(input);
+        return support::cpuReference(net, layers, support::parseDetectionRules(text));
+    }
+
+    static cv::Mat paddedToRoomForEveryBox(const cv::Mat& detections) {
+        CV_Assert(detections.size[2] <= roomForEveryBox);
+        cv::Mat padded(Shape{1, 1, roomForEveryBox, 7}, CV_32F, cv::Scalar(0));
+        std::copy_n(detections.ptr<float>(), detections.total(), padded.ptr<float>());
+        return padded;
+    }
+
+    std::filesystem::path folder = support::sourcePath("testdata/cases") / GetParam();
+    cv::FileStorage description{(folder / "case.json").string(), cv::FileStorage::READ};
+    std::string configuration = file("config").empty() ? "" : support::readText(file("config"));
+};
+
+TEST_P(RegressionCase, Matches) {
+    const Accuracy accuracy = description["target"].string() == "OPENCL_FP16" ? Accuracy::Fp16 : Accuracy::Fp32;
+    const double scale = description["input_scale"].empty() ? 1 : description["input_scale"].real();
+    const Names cpuLayers = layersLeftToCpu(load());
+    Net net = cpuLayers.empty() ? onDevice(load(), accuracy) : withCpuFallback(load(), accuracy);
+    const int frames = static_cast<int>(description["inputs"].size());
+    ASSERT_GT(frames, 0);
+    for (int frame = 0; frame < frames; ++frame) {
+        SCOPED_TRACE("frame " + std::to_string(frame));
+        Shape shape;
+        description["inputs"][frame] >> shape;
+        Names layers;
+        const cv::FileNode perForward = description["outputs_per_forward"];
+        (perForward.empty() ? description["outputs"] : perForward[frame]) >> layers;
+
+        const cv::Mat input = randomTensor(shape, frame + 1, -scale, scale);
+        const Reference reference = answer(input, layers);
+        net.setInput(input);
+        Blobs outputs = forward(net, reference.layers());
+        if (configuration.find("keep_top_k: -1") != std::string::npos)
+            outputs.at(0) = paddedToRoomForEveryBox(outputs.at(0));
+        EXPECT_TRUE(matches(reference.compare(outputs, accuracy)));
+        EXPECT_TRUE(ranOnDevice(net, accuracy, cpuLayers));
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, RegressionCase, testing::ValuesIn(caseNames()),
+                         [](const auto& instance) { return instance.param; });
+
+} // namespace
+} // namespace network_test
