@@ -1,0 +1,28 @@
+find_package(CLI11 QUIET)
+find_package(nlohmann_json QUIET)
+foreach(dependency opencv_imgcodecs opencv_videoio CLI11::CLI11 nlohmann_json::nlohmann_json)
+  if(NOT TARGET ${dependency})
+    message(NOTICE "Skipping ssd_detect: it needs ${dependency}, which was not found")
+    return()
+  endif()
+endforeach()
+
+option(OCL4DNN_WITH_HIGHGUI "Let ssd_detect open windows, where OpenCV has highgui" ON)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ssd_detect ${sources})
+target_link_libraries(ssd_detect PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support opencv_imgcodecs opencv_videoio
+  CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+set_property(SOURCE settings.cpp PROPERTY COMPILE_DEFINITIONS SSD_DETECT_VERSION="${PROJECT_VERSION}")
+# These two are mostly header-only libraries, which take longer to optimise than they will ever run.
+set_property(SOURCE settings.cpp json_lines.cpp PROPERTY COMPILE_OPTIONS -O0)
+if(OCL4DNN_WITH_HIGHGUI AND TARGET opencv_highgui)
+  set_property(SOURCE windows.cpp PROPERTY COMPILE_DEFINITIONS SSD_DETECT_HAVE_HIGHGUI)
+  target_link_libraries(ssd_detect PRIVATE opencv_highgui)
+endif()
+install(TARGETS ssd_detect)
+
+if(OCL4DNN_BUILD_TESTS)
+  add_python_test(ssd_detect "${CMAKE_CURRENT_SOURCE_DIR}/test" IMPORTS cv2 PIL
+    ENVIRONMENT "SSD_DETECT=$<TARGET_FILE:ssd_detect>")
+endif()

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "settings.hpp"
+#include "support/comparison.hpp"
+
+#include <opencv2/dnn.hpp>
+
+#include <functional>
+
+namespace ssd_detect {
+
+//! An SSD that has been read and found to fit the input size. Nothing here touches a device.
+struct Network {
+    //! Gives a fresh Net on the CPU target.
+    std::function<cv::dnn::Net()> load;
+    //! The name of its DetectionOutput layer, and that layer's cut-offs.
+    std::string output;
+    support::DetectionRules rules;
+    bool takesGrey = false;
+};
+
+//! With no model in the settings, the preset's topology on seeded weights.
+Network openNetwork(const Settings& settings);
+
+//! The gist of an error from OpenCV, without its source position and its "> " margins.
+std::string causeOf(const cv::Exception& error);
+
+} // namespace ssd_detect

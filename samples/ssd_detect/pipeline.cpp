@@ -1,0 +1,134 @@
+#include "pipeline.hpp"
+
+#include "console.hpp"
+#include "drawing.hpp"
+#include "interrupt.hpp"
+#include "json_lines.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include <unistd.h>
+
+namespace ssd_detect {
+
+using namespace std::chrono_literals;
+
+Pipeline::Pipeline(Settings settings)
+    : settings_(std::move(settings)), sources_(openSources(settings_.sources, settings_.cameras)) {
+    if (!settings_.out.empty())
+        recorders_ = openRecorders(settings_.out, sources_);
+    for (const auto& source : sources_)
+        framesInAll_ += source->description().frameCount;
+}
+
+int Pipeline::run(Detector& detector) {
+    if (settings_.out.empty() && !settings_.json)
+        chooseWindowOrJson();
+    catchInterrupts();
+    const Clock::time_point start = Clock::now();
+    while (interruptSignal() == 0 && visitSources(detector))
+        if (windows_ && !windows_->handleEvents())
+            break;
+    const Clock::duration elapsed = Clock::now() - start;
+    for (const auto& recorder : recorders_)
+        recorder->close();
+    printSummary(detector, elapsed);
+    return exitStatus();
+}
+
+void Pipeline::chooseWindowOrJson() {
+    try {
+        windows_ = openWindows();
+    } catch (const std::runtime_error& error) {
+        say(std::string(error.what()) + ", so printing JSON; --out draws the boxes into a file");
+        settings_.json = true;
+    }
+}
+
+bool Pipeline::visitSources(Detector& detector) {
+    bool anyLeft = false;
+    bool anyFrame = false;
+    for (size_t index = 0; index < sources_.size(); ++index) {
+        Source& source = *sources_[index];
+        const bool isOnView = windows_ && !windows_->readyForMore(source);
+        anyLeft = anyLeft || isOnView || !source.ended();
+        if (isOnView || source.ended())
+            continue;
+        if (std::optional<Frame> frame = source.next()) {
+            process(detector, index, std::move(*frame));
+            anyFrame = true;
+        }
+    }
+    if (anyLeft && !anyFrame)
+        std::this_thread::sleep_for(1ms);
+    return anyLeft;
+}
+
+void Pipeline::process(Detector& detector, size_t source, Frame frame) {
+    const Clock::time_point start = Clock::now();
+    const std::vector<Detection> detections = detector.detect(frame.image);
+    latencies_.add(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+
+    if (settings_.compareCpu) {
+        const support::Comparison comparison = detector.compareWithCpu();
+        largestError_ = std::max(largestError_, comparison.error);
+        if (!comparison.matches()) {
+            ++mismatches_;
+            say("frame " + std::to_string(frame.number) + " of " + quote(frame.origin) +
+                " differs from the CPU target: " + comparison.mismatch);
+        }
+    }
+    const Source::Description& description = sources_[source]->description();
+    if (settings_.json) {
+        const bool isOnlyOrigin = sources_.size() == 1 && description.files.size() <= 1;
+        printJsonLine(frame.number, isOnlyOrigin ? "" : frame.origin, detections);
+    }
+    if (windows_ || !recorders_.empty())
+        drawDetections(frame.image, detections);
+    if (!recorders_.empty())
+        recorders_[source]->write(frame);
+    if (windows_)
+        windows_->show(*sources_[source], frame.image);
+    if (frame.number < description.frameCount) {
+        ++framesDone_;
+        showProgress();
+    }
+}
+
+void Pipeline::showProgress() {
+    const bool jsonIsOnScreen = settings_.json && isatty(STDOUT_FILENO) != 0;
+    if (framesInAll_ < 2 || jsonIsOnScreen || Clock::now() < nextProgress_)
+        return;
+    sayProgress("frame " + std::to_string(framesDone_) + " of " + std::to_string(framesInAll_) + " (" +
+                std::to_string(100 * framesDone_ / framesInAll_) + "%)");
+    nextProgress_ = Clock::now() + (consoleIsTerminal() ? 200ms : 5000ms);
+}
+
+void Pipeline::printSummary(const Detector& detector, Clock::duration elapsed) const {
+    const auto frames = static_cast<double>(latencies_.count());
+    const double seconds = std::chrono::duration<double>(elapsed).count();
+    say("device: " + detector.describeDevice());
+    say(cv::format("frames: %.0f in %.2f s, %.1f frames a second", frames, seconds, frames / seconds));
+    if (frames > 0)
+        say(cv::format("latency: p50 %.2f ms, p90 %.2f ms, p99 %.2f ms", latencies_.percentile(50),
+                       latencies_.percentile(90), latencies_.percentile(99)));
+    if (settings_.compareCpu)
+        say(cv::format("CPU target: %.0f of %.0f frames match, largest error %.1e",
+                       frames - static_cast<double>(mismatches_), frames, largestError_));
+    for (const auto& source : sources_)
+        if (const std::string line = source->summary(); !line.empty())
+            say(line);
+}
+
+int Pipeline::exitStatus() const {
+    if (mismatches_ > 0 || std::any_of(sources_.begin(), sources_.end(), [](const auto& s) { return s->failed(); }))
+        return 1;
+    // A signal is how a live source is meant to end, but it leaves a file half done.
+    const bool isCutShort = std::any_of(sources_.begin(), sources_.end(), [](const auto& source) {
+        return source->description().kind != Source::Kind::live && !source->ended();
+    });
+    return isCutShort && interruptSignal() != 0 ? 128 + interruptSignal() : 0;
+}
+
+} // namespace ssd_detect

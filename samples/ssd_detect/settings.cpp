@@ -1,0 +1,180 @@
+#include "settings.hpp"
+
+#include "console.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <cmath>
+
+namespace ssd_detect {
+namespace {
+
+constexpr int largestSide = 8192;
+
+const char* const examples = R"(Examples:
+  ssd_detect --proto deploy.prototxt --model weights.caffemodel street.jpg
+  ssd_detect --proto deploy.prototxt --model weights.caffemodel --video in.mp4 --out boxes.avi
+  ssd_detect --preset vgg_ssd300 --proto vgg.prototxt --model vgg.caffemodel --camera_device 0 --json)";
+
+const std::map<std::string, Preprocessing>& presets() {
+    static const std::map<std::string, Preprocessing> table = {
+        {"mobilenet_ssd", {}},
+        {"vgg_ssd300", {300, 300, {104, 117, 123}, 1, false}},
+        {"vgg_ssd512", {512, 512, {104, 117, 123}, 1, false}},
+    };
+    return table;
+}
+
+//! The finite numbers between `separators`; none if anything else is there.
+std::vector<double> numbersIn(std::string text, const std::string& separators) {
+    for (const char separator : separators)
+        std::replace(text.begin(), text.end(), separator, ' ');
+    std::istringstream words(text);
+    std::vector<double> numbers;
+    for (std::string word; words >> word;) {
+        char* end = nullptr;
+        numbers.push_back(std::strtod(word.c_str(), &end));
+        if (*end != '\0' || !std::isfinite(numbers.back()))
+            return {};
+    }
+    return numbers;
+}
+
+[[noreturn]] void reject(const std::string& flag, const std::string& value, const std::string& expected) {
+    throw UsageError(flag + " takes " + expected + ", not " + quote(value));
+}
+
+void setSize(const std::string& text, Preprocessing& preprocessing) {
+    const std::vector<double> sides = numbersIn(text, "xX,");
+    const auto isSide = [](double side) { return side >= 1 && side <= largestSide && side == std::floor(side); };
+    if (sides.empty() || sides.size() > 2 || !std::all_of(sides.begin(), sides.end(), isSide))
+        reject("--size", text, "a side or WIDTHxHEIGHT, from 1 to " + std::to_string(largestSide));
+    preprocessing.width = static_cast<int>(sides.front());
+    preprocessing.height = static_cast<int>(sides.back());
+}
+
+void setMean(const std::string& text, Preprocessing& preprocessing) {
+    const std::vector<double> means = numbersIn(text, ",");
+    if (means.size() != 1 && means.size() != 3)
+        reject("--mean", text, "one number or three, such as 104,117,123");
+    preprocessing.mean = {means.front(), means[means.size() / 2], means.back()};
+}
+
+void setScale(const std::string& text, Preprocessing& preprocessing) {
+    const std::vector<double> terms = numbersIn(text, "/");
+    const bool isFraction = text.find('/') != std::string::npos;
+    double scale = 0;
+    if (terms.size() == (isFraction ? 2U : 1U))
+        scale = isFraction ? terms[0] / terms[1] : terms[0];
+    if (!std::isnormal(scale))
+        reject("--scale", text, "a number other than zero, such as 0.017 or 1/255");
+    preprocessing.scale = scale;
+}
+
+double confidenceIn(const std::string& text) {
+    const std::vector<double> numbers = numbersIn(text, "");
+    if (numbers.size() != 1 || numbers[0] < 0 || numbers[0] > 1)
+        reject("--min_confidence", text, "a number from 0 to 1");
+    return numbers[0];
+}
+
+//! Rewrites what cv::CommandLineParser's users type, `-flag=value` and an empty `--flag=`, and `--switch true`.
+std::vector<std::string> inStandardForm(const std::vector<std::string>& arguments, const CLI::App& app) {
+    std::vector<std::string> result;
+    bool afterSwitch = false;
+    for (std::string argument : arguments) {
+        if (afterSwitch && (argument == "true" || argument == "false" || argument == "1" || argument == "0")) {
+            result.back() += "=" + argument;
+            afterSwitch = false;
+            continue;
+        }
+        const std::string name = argument.substr(0, argument.find('='));
+        const bool hasValue = name != argument;
+        const bool isEmpty = argument == name + "=";
+        const CLI::Option* option = nullptr;
+        if (name.size() > 2 && name[0] == '-')
+            option = app.get_option_no_throw(name[1] == '-' ? name : "-" + name);
+        if (option != nullptr && name[1] != '-')
+            argument.insert(0, "-");
+        afterSwitch = option != nullptr && !hasValue && option->get_expected_min() == 0;
+        if (option == nullptr || !isEmpty)
+            result.push_back(std::move(argument));
+    }
+    return result;
+}
+
+} // namespace
+
+std::optional<Settings> parseCommandLine(std::vector<std::string> arguments) {
+    Settings settings;
+    std::optional<std::string> size;
+    std::optional<std::string> mean;
+    std::optional<std::string> scale;
+    std::optional<std::string> minConfidence;
+    bool rgb = false;
+    bool opencl = true;
+
+    CLI::App app("Finds objects in photos, videos, cameras and streams with an SSD, on an OpenCL device.",
+                 "ssd_detect");
+    app.footer(examples);
+    app.set_version_flag("--version", SSD_DETECT_VERSION);
+    app.get_formatter()->column_width(28);
+    const auto addValue = [&app](const char* flag, const char* form, auto& value, const char* help) {
+        return app.add_option(flag, value, help)->option_text(form);
+    };
+    std::vector<std::string> videos;
+    addValue("sources", "...", settings.sources, "Photos, folders of photos, video files and stream URLs");
+    addValue("--video", "SOURCE", videos, "The same as a positional source; may be repeated")->allow_extra_args(false);
+    addValue("--camera_device", "N", settings.cameras, "A camera's number; may be repeated. With no source, camera 0")
+        ->allow_extra_args(false)
+        ->check(CLI::Range(0, 99));
+    addValue("--out", "PATH", settings.out, "Draw the boxes into an image, a video or a folder/, with no window");
+    app.add_flag("--json", settings.json, "Print one line a frame, with no window");
+    addValue("--proto", "FILE", settings.proto, "The network's text description (.prototxt or .pbtxt)");
+    addValue("--model", "FILE", settings.model, "Its weights (.caffemodel or .pb). With none, seeded random weights");
+    addValue("--labels", "FILE", settings.labels, "Class names, one a line. The default is PASCAL VOC's");
+    addValue("--min_confidence", "P", minConfidence, "Keep scores above this; 0.2 by default");
+    addValue("--preset", "NAME", settings.preset, "mobilenet_ssd (the default), vgg_ssd300 or vgg_ssd512")
+        ->check(CLI::IsMember(presets()));
+    addValue("--size", "WxH", size, "The network's input size, in place of the preset's");
+    addValue("--mean", "A,B,C", mean, "Subtracted from each channel, in place of the preset's");
+    addValue("--scale", "S", scale, "Applied after the mean, in place of the preset's");
+    app.add_flag("--rgb", rgb, "The network takes RGB rather than BGR");
+    addValue("--device", "NAME", settings.device, "Such as NVIDIA:GPU:0. The default is the best GPU");
+    app.add_flag("--fp16", settings.fp16, "Store tensors in half precision");
+    app.add_flag("--compare_cpu", settings.compareCpu, "Check each frame against OpenCV's CPU target");
+    app.add_flag("--opencl", opencl, "Accepted for old command lines; OpenCL is always on");
+
+    try {
+        arguments = inStandardForm(arguments, app);
+        std::reverse(arguments.begin(), arguments.end());
+        app.parse(arguments);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(std::string(error.what()) + "; see --help");
+    }
+
+    settings.sources.insert(settings.sources.begin(), videos.begin(), videos.end());
+    settings.preprocessing = presets().at(settings.preset);
+    // Seeded weights all expect the default range, from -1 to 1.
+    if (settings.model.empty())
+        settings.preprocessing = {settings.preprocessing.width, settings.preprocessing.height};
+    settings.preprocessing.rgb = rgb;
+    if (size)
+        setSize(*size, settings.preprocessing);
+    if (mean)
+        setMean(*mean, settings.preprocessing);
+    if (scale)
+        setScale(*scale, settings.preprocessing);
+    if (minConfidence)
+        settings.minConfidence = confidenceIn(*minConfidence);
+    if (!opencl)
+        say("--opencl=false has no effect: the network always runs on OpenCL");
+    return settings;
+}
+
+} // namespace ssd_detect
