@@ -19,15 +19,26 @@ if(NOT MSVC)
                       $<$<BOOL:${OCL4DNN_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
+# Installed programs find the library wherever the prefix is, and an OpenCV that lies outside the system's folders.
+include(GNUInstallDirs)
+file(RELATIVE_PATH libdir_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 find_package(OpenCV REQUIRED COMPONENTS core imgproc dnn)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 if(OCL4DNN_BUILD_TESTS)
   enable_testing()
+  include(cmake/python_test.cmake)
 endif()
 
 add_subdirectory(support)
 add_subdirectory(modules/ocl4dnn_ext)
+add_subdirectory(samples/ssd_detect)
 if(OCL4DNN_BUILD_TESTS)
   add_subdirectory(perf)
+  add_subdirectory(cmake/test)
 endif()
+
+include(cmake/packaging.cmake)
