@@ -1,5 +1,7 @@
 #include "windows.hpp"
 
+#include <stdexcept>
+
 #ifdef SSD_DETECT_HAVE_HIGHGUI
 #include "console.hpp"
 
