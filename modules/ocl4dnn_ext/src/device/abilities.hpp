@@ -1,0 +1,16 @@
+// Finds what a device can do by building and running a small kernel, whatever its driver claims.
+#pragma once
+
+#include "device.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// The versions of the lane header that might work, best first. Trying no others keeps compilers from printing errors.
+std::vector<Lanes> plausibleLanes(const Device& device);
+
+bool lanesWork(Device& device, const ProgramCache& cache, const Lanes& lanes);
+
+// The reported traits, with the subgroups and matrix units that work.
+DeviceTraits probeAbilities(Device& device, const ProgramCache& cache);
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,144 @@
+#include "opencl.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+std::string optionsFor(const Device::State& state, const Defines& defines) {
+    const bool needsKhronos = defines["LANES_KHRONOS"] != 0 || defines["LANES_KHRONOS_SHUFFLE"] != 0;
+    return "-w -cl-std=" + (needsKhronos ? state.subgroupLanguage : "CL1.2") + " " + defines.text("-D");
+}
+
+std::optional<cl::Program> buildFromBinary(const Device::State& state, const Bytes& binary,
+                                           const std::string& options) {
+    try {
+        cl::Program program(state.context, {state.device}, cl::Program::Binaries{binary});
+        program.build({state.device}, options.c_str());
+        return program;
+    } catch (const cl::Error&) {
+        return std::nullopt;
+    }
+}
+
+std::string firstErrorIn(const cl::BuildError& error) {
+    const std::string log = error.getBuildLog().empty() ? "" : trimmed(error.getBuildLog().front().second);
+    const size_t start = log.find("error") == std::string::npos ? 0 : log.find("error");
+    return log.substr(start, std::min<size_t>(log.find('\n', start) - start, 200));
+}
+
+cl::Program build(const Device::State& state, const ProgramSource& source, const ProgramCache& cache) {
+    const std::string options = optionsFor(state, source.defines);
+    if (const std::optional<Bytes> binary = state.cachesOwnPrograms ? std::nullopt : cache.load(source.key()))
+        if (const std::optional<cl::Program> program = buildFromBinary(state, *binary, options))
+            return *program;
+
+    cl::Program program(state.context, source.text());
+    try {
+        program.build({state.device}, options.c_str());
+    } catch (const cl::BuildError& error) {
+        throw DeviceError("the build failed: " + firstErrorIn(error), errorFrom(error).lacksMemory());
+    }
+    if (!state.cachesOwnPrograms)
+        cache.store(source.key(), program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+    return program;
+}
+
+} // namespace
+
+DeviceError errorFrom(const cl::Error& error) {
+    const bool lacksMemory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY ||
+                             error.err() == CL_INVALID_BUFFER_SIZE;
+    return {std::string(error.what()) + " failed with OpenCL error " + std::to_string(error.err()) +
+                (lacksMemory ? ", out of memory" : ""),
+            lacksMemory};
+}
+
+Device::Device(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Device::~Device() = default;
+
+const DeviceIdentity& Device::identity() const {
+    return state_->identity;
+}
+
+const DeviceTraits& Device::reportedTraits() const {
+    return state_->traits;
+}
+
+bool Device::hasExtension(std::string_view name) const {
+    return state_->extensions.find(" " + std::string(name) + " ") != std::string::npos;
+}
+
+int Device::reportedLaneWidth() const {
+    return state_->laneWidth;
+}
+
+Buffer Device::allocate(size_t bytes) {
+    return withOpenCl([&] {
+        return Buffer{std::make_shared<Buffer::Handle>(Buffer::Handle{{state_->context, CL_MEM_READ_WRITE, bytes}}),
+                      bytes};
+    });
+}
+
+Buffer Device::share(const std::string& key, const std::function<Bytes()>& contents) {
+    const std::lock_guard lock(state_->bufferMutex);
+    auto& known = state_->sharedBuffers;
+    if (const auto entry = known.find(key); entry != known.end())
+        if (std::shared_ptr<Buffer::Handle> handle = entry->second.first.lock())
+            return {std::move(handle), entry->second.second};
+    for (auto entry = known.begin(); entry != known.end();)
+        entry = entry->second.first.expired() ? known.erase(entry) : std::next(entry);
+
+    const Bytes bytes = contents();
+    // An explicit write makes a driver that allocates lazily fail here, and not in some later frame.
+    Buffer buffer = allocate(bytes.size());
+    withOpenCl(
+        [&] { state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data()); });
+    withOpenCl([&] { state_->queue.finish(); });
+    known[key] = {buffer.handle, buffer.bytes};
+    return buffer;
+}
+
+std::shared_ptr<unsigned char> Device::allocatePinned(size_t bytes) {
+    if (!state_->traits.isCpu) {
+        try {
+            const cl::Buffer buffer(state_->context, CL_MEM_ALLOC_HOST_PTR, bytes);
+            void* memory = state_->queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+            return {static_cast<unsigned char*>(memory), [buffer, queue = state_->queue](unsigned char* mapped) {
+                        clEnqueueUnmapMemObject(queue(), buffer(), mapped, 0, nullptr, nullptr);
+                        clFinish(queue());
+                    }};
+        } catch (const cl::Error&) { // NOLINT(bugprone-empty-catch): ordinary memory is only slower.
+        }
+    }
+    return {new unsigned char[bytes], std::default_delete<unsigned char[]>()};
+}
+
+Kernel Device::makeKernel(const ProgramSource& source, const ProgramCache& cache, size_t workGroups,
+                          const std::vector<KernelArgument>& arguments) {
+    return withOpenCl([&] {
+        auto handle = std::make_shared<Kernel::Handle>();
+        {
+            const std::lock_guard lock(state_->programMutex);
+            auto program = state_->programs.find(source.key());
+            if (program == state_->programs.end())
+                program = state_->programs.emplace(source.key(), build(*state_, source, cache)).first;
+            handle->kernel = cl::Kernel(program->second, std::string(source.kernel).c_str());
+        }
+        handle->workGroups = workGroups;
+        handle->groupSize = source.defines["GROUP_SIZE"];
+        for (cl_uint index = 0; index < arguments.size(); ++index) {
+            if (const auto* buffer = std::get_if<Buffer>(&arguments[index])) {
+                handle->kernel.setArg(index, buffer->handle->buffer);
+                handle->buffers.push_back(*buffer);
+            } else {
+                const auto& bytes = std::get<Bytes>(arguments[index]);
+                handle->kernel.setArg(index, bytes.size(), bytes.data());
+            }
+        }
+        return Kernel{handle};
+    });
+}
+
+} // namespace cv::ocl4dnn_ext

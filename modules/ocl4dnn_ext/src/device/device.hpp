@@ -1,0 +1,68 @@
+// Thin owners of OpenCL objects. Only this folder's .cpp files see the OpenCL headers.
+#pragma once
+
+#include "program_cache.hpp"
+#include "program_source.hpp"
+
+#include <functional>
+#include <variant>
+
+namespace cv::ocl4dnn_ext {
+
+// A failed OpenCL call.
+class DeviceError : public std::runtime_error {
+public:
+    DeviceError(const std::string& message, bool lacksMemory) : runtime_error(message), lacksMemory_(lacksMemory) {}
+    bool lacksMemory() const { return lacksMemory_; }
+
+private:
+    bool lacksMemory_;
+};
+
+using Bytes = std::vector<unsigned char>;
+
+struct Buffer {
+    struct Handle;
+    std::shared_ptr<Handle> handle;
+    size_t bytes = 0;
+};
+
+// A kernel with its arguments set, ready to launch.
+struct Kernel {
+    struct Handle;
+    std::shared_ptr<Handle> handle;
+};
+
+using KernelArgument = std::variant<Buffer, Bytes>;
+
+// One device with its context. Thread-safe. It lives as long as the process, so that no Net can outlast it.
+class Device {
+public:
+    struct State;
+    explicit Device(std::unique_ptr<State> state);
+    ~Device();
+
+    const DeviceIdentity& identity() const;
+    // As the driver reports them; probeAbilities() adds the rest.
+    const DeviceTraits& reportedTraits() const;
+    bool hasExtension(std::string_view name) const;
+    // The wavefront or warp size, or zero if the driver does not tell.
+    int reportedLaneWidth() const;
+
+    Buffer allocate(size_t bytes);
+    // A read-only buffer that is shared by all who ask for `key` while it lives.
+    Buffer share(const std::string& key, const std::function<Bytes()>& contents);
+    // Host memory that the device copies to and from at full speed.
+    std::shared_ptr<unsigned char> allocatePinned(size_t bytes);
+
+    // The program is built once, and its macro GROUP_SIZE gives the size of a work-group.
+    Kernel makeKernel(const ProgramSource& source, const ProgramCache& cache, size_t workGroups,
+                      const std::vector<KernelArgument>& arguments);
+
+    const State& state() const { return *state_; }
+
+private:
+    std::unique_ptr<State> state_;
+};
+
+} // namespace cv::ocl4dnn_ext

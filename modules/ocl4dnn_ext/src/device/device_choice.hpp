@@ -1,0 +1,22 @@
+#pragma once
+
+#include "device.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+struct DeviceListing {
+    std::string selector; // chooses this device
+    std::string platform;
+    std::string name;
+    std::string driver;
+    std::string kind; // "GPU", "CPU" or "ACCELERATOR"
+};
+
+// Empty if there is no driver.
+std::vector<DeviceListing> listDevices();
+
+// `selector` is PLATFORM:KIND:NAME_OR_INDEX, as in OPENCV_OPENCL_DEVICE, which an empty one stands for. With neither,
+// takes the best GPU, or else any device and says so. Throws a cv::Exception that lists the devices present.
+Device& chooseDevice(const std::string& selector);
+
+} // namespace cv::ocl4dnn_ext

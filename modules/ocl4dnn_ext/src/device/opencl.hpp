@@ -1,0 +1,66 @@
+// The OpenCL side of device.hpp.
+#pragma once
+
+#include "device.hpp"
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include <map>
+#include <mutex>
+
+namespace cv::ocl4dnn_ext {
+
+struct Buffer::Handle {
+    cl::Buffer buffer;
+};
+
+struct Kernel::Handle {
+    cl::Kernel kernel;
+    size_t workGroups = 0;
+    size_t groupSize = 0;
+    std::vector<Buffer> buffers; // OpenCL does not keep a kernel's arguments alive
+};
+
+struct Device::State {
+    cl::Device device;
+    cl::Context context;
+    cl::CommandQueue queue;
+    DeviceIdentity identity;
+    DeviceTraits traits;
+    std::string extensions;
+    int laneWidth = 0;
+    std::string subgroupLanguage; // the option that makes Khronos' subgroup functions visible
+    bool cachesOwnPrograms = false;
+
+    std::mutex programMutex;
+    std::map<std::string, cl::Program> programs;
+    std::mutex bufferMutex;
+    std::map<std::string, std::pair<std::weak_ptr<Buffer::Handle>, size_t>> sharedBuffers;
+};
+
+// Asks the driver about a device, and creates its context.
+std::unique_ptr<Device::State> openDevice(const cl::Device& device);
+
+DeviceError errorFrom(const cl::Error& error);
+
+// Runs `calls`, turning the bindings' exceptions into ours.
+template <typename Calls>
+auto withOpenCl(const Calls& calls) {
+    try {
+        return calls();
+    } catch (const cl::Error& error) {
+        throw errorFrom(error);
+    }
+}
+
+// Drivers pad their strings with spaces and nulls.
+inline std::string trimmed(const std::string& text) {
+    const std::string padding(" \0", 2);
+    const size_t first = text.find_first_not_of(padding);
+    return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) - first + 1);
+}
+
+} // namespace cv::ocl4dnn_ext

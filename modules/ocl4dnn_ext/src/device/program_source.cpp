@@ -1,0 +1,120 @@
+#include "program_source.hpp"
+
+#include "../embedded_files.hpp"
+#include "../error.hpp"
+#include "digest.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+struct Assembled {
+    std::string text;
+    std::string digest;
+};
+
+std::string_view fileNamed(std::string_view name) {
+    for (const EmbeddedFile& file : kernelFiles())
+        if (file.name == name)
+            return file.text;
+    fail("internal error: there is no kernel file " + std::string(name));
+}
+
+template <typename Visitor>
+void forEachLine(std::string_view text, const Visitor& visit) {
+    while (!text.empty()) {
+        const size_t end = std::min(text.find('\n'), text.size());
+        visit(text.substr(0, end));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+}
+
+// Each header comes once, so a file must not include one both under a condition and, later, outside it.
+void append(std::string_view name, std::set<std::string_view>& included, std::string& text) {
+    if (!included.insert(name).second)
+        return;
+    constexpr std::string_view directive = "#include \"";
+    forEachLine(fileNamed(name), [&](std::string_view line) {
+        if (line.substr(0, directive.size()) == directive)
+            append(line.substr(directive.size(), line.rfind('"') - directive.size()), included, text);
+        else
+            text.append(line).push_back('\n');
+    });
+}
+
+std::string digestOfCode(std::string_view text) {
+    std::string code;
+    forEachLine(text, [&](std::string_view line) {
+        for (const char character : line.substr(0, line.find("//")))
+            if (character > ' ' && character != '\\')
+                code += character;
+    });
+    return digestOf(code);
+}
+
+const Assembled& assembled(std::string_view kernel) {
+    static std::mutex mutex;
+    static auto& known = *new std::map<std::string, Assembled>;
+    const std::lock_guard lock(mutex);
+    const std::string name = std::string(kernel) + ".cl";
+    Assembled& program = known[name];
+    if (program.text.empty()) {
+        std::set<std::string_view> included;
+        append(name, included, program.text);
+        program.digest = digestOfCode(program.text);
+    }
+    return program;
+}
+
+} // namespace
+
+int Defines::operator[](std::string_view name) const {
+    for (const Define& define : values_)
+        if (define.first == name)
+            return define.second;
+    return 0;
+}
+
+Defines& Defines::add(const Defines& more) {
+    for (const Define& define : more.values_) {
+        const auto same = [&](const Define& other) { return other.first == define.first; };
+        if (const auto known = std::find_if(values_.begin(), values_.end(), same); known != values_.end())
+            known->second = define.second;
+        else
+            values_.push_back(define);
+    }
+    return *this;
+}
+
+std::string Defines::text(std::string_view prefix) const {
+    std::string text;
+    for (const auto& [name, value] : values_)
+        text.append(text.empty() ? "" : " ").append(prefix).append(name).append("=").append(std::to_string(value));
+    return text;
+}
+
+Defines definesFor(const Lanes& lanes) {
+    constexpr std::string_view macros[] = {"LANES_NONE",   "LANES_INTEL", "LANES_KHRONOS_SHUFFLE", "LANES_KHRONOS",
+                                           "LANES_NVIDIA", "LANES_AMD",   "LANES_EMULATED"};
+    return {{"LANES", lanes.width},
+            {macros[static_cast<int>(lanes.variant)], 1},
+            {"LANES_REQUIRED_SIZE", lanes.declaresWidth}};
+}
+
+const std::string& ProgramSource::text() const {
+    return assembled(kernel).text;
+}
+
+const std::string& ProgramSource::digest() const {
+    return assembled(kernel).digest;
+}
+
+std::string ProgramSource::key() const {
+    return digestOf(digest() + defines.text());
+}
+
+} // namespace cv::ocl4dnn_ext

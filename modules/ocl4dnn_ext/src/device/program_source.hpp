@@ -1,0 +1,45 @@
+#pragma once
+
+#include "device_traits.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cv::ocl4dnn_ext {
+
+// Named integers that become a program's macros. Names are string literals.
+class Defines {
+public:
+    using Define = std::pair<std::string_view, int>;
+
+    Defines() = default;
+    Defines(std::initializer_list<Define> values) : values_(values) {}
+
+    // Zero if absent, as in the preprocessor.
+    int operator[](std::string_view name) const;
+    // Later values replace earlier ones.
+    Defines& add(const Defines& more);
+    // "A=1 B=2", with `prefix` before each name.
+    std::string text(std::string_view prefix = "") const;
+
+private:
+    std::vector<Define> values_;
+};
+
+Defines definesFor(const Lanes& lanes);
+
+// A file of src/opencl/, which holds the kernel of the same name, and how to build it.
+struct ProgramSource {
+    std::string_view kernel;
+    Defines defines;
+
+    // With its includes resolved.
+    const std::string& text() const;
+    // Of the text, comments and spacing aside.
+    const std::string& digest() const;
+    // Differs for any two programs.
+    std::string key() const;
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "device.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// An in-order queue for one thread at a time. Nothing waits but finish(); host memory must stay until then.
+class Queue {
+public:
+    enum class Timing { Off, On };
+
+    explicit Queue(const Device& device, Timing timing = Timing::Off);
+
+    void write(const Buffer& buffer, size_t offset, size_t bytes, const void* source);
+    void read(const Buffer& buffer, size_t offset, size_t bytes, void* destination);
+    // `offset` and `bytes` are multiples of four.
+    void fill(const Buffer& buffer, size_t offset, size_t bytes, std::uint32_t word);
+    void launch(const Kernel& kernel);
+    void flush();
+    void finish();
+    // As finish(), for when something has already failed.
+    void drain() noexcept;
+
+    // With Timing::On: finishes, and gives the device time of each launch since the last call.
+    std::vector<double> takeMicroseconds();
+
+private:
+    struct State;
+    template <typename Calls>
+    void enqueue(const Calls& calls);
+
+    std::shared_ptr<State> state_;
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,97 @@
+#include "choices.hpp"
+
+#include "../error.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+struct Footprint {
+    size_t arenaBytes = 0;
+    size_t dataBytes = 0;
+
+    bool fitsOn(const DeviceTraits& traits) const {
+        // The driver and the self-check need some memory too.
+        return arenaBytes <= std::min(traits.largestAllocation, largestArenaBytes) &&
+               arenaBytes + dataBytes <= traits.memoryBytes / 10 * 9;
+    }
+};
+
+std::string megabytes(size_t bytes) {
+    return std::to_string(divideRoundingUp<size_t>(bytes, 1000000)) + " MB";
+}
+
+void require(const Footprint& footprint, const Target& target) {
+    if (!footprint.fitsOn(target.traits))
+        fail("this input needs " + megabytes(footprint.arenaBytes) + " in one allocation and " +
+             megabytes(footprint.arenaBytes + footprint.dataBytes) + " in all, but " + target.device.identity().name +
+             " allows " + megabytes(std::min(target.traits.largestAllocation, largestArenaBytes)) + " and has " +
+             megabytes(target.traits.memoryBytes) + ". Use a smaller input or batch");
+}
+
+Footprint footprintOf(const Schedule& schedule, const std::vector<Shortlist>& shortlists, const DeviceTraits& traits) {
+    Footprint footprint;
+    std::vector<size_t> scratchBytes(schedule.jobs.size());
+    for (size_t job = 0; job < shortlists.size(); ++job) {
+        if (shortlists[job].candidates.empty())
+            continue;
+        const Recipe recipe = shortlists[job].candidates.front().configuration.recipe(schedule.jobs[job], traits);
+        scratchBytes[job] = recipe.scratchBytes;
+        footprint.dataBytes += recipe.dataBytes();
+    }
+    footprint.arenaBytes = planMemory(schedule, scratchBytes).arenaBytes;
+    return footprint;
+}
+
+// Winograd's kernels are those that trade memory for time.
+void dropHungryConvolutions(const Job& job, Shortlist& shortlist, const DeviceTraits& traits) {
+    if (!job.as<Convolution>())
+        return;
+    const auto isHungry = [&](const Candidate& candidate) {
+        return candidate.configuration.recipe(job, traits).scratchBytes > 0;
+    };
+    std::vector<Candidate>& candidates = shortlist.candidates;
+    if (isHungry(candidates.front()))
+        shortlist.notes.push_back("the device lacks the memory for '" + candidates.front().configuration.text() + "'");
+    candidates.erase(std::remove_if(candidates.begin(), candidates.end(), isHungry), candidates.end());
+}
+
+void reportCpuStep(const Job& job, Choice& choice, const Target& target, bool isStrict) {
+    const auto* layer = job.as<HostLayer>();
+    choice.fallbackReasons.push_back(layer ? layer->reason
+                                           : "no kernel for it works on " + target.device.identity().name);
+    const std::string name = job.layers.empty() ? "a copy" : "layer '" + job.layers.front() + "'";
+    if (isStrict)
+        fail(name + " would run on the CPU, which strict mode forbids: " + choice.fallbackReasons.front());
+    logWarningOnce(name + " runs on the CPU: " + choice.fallbackReasons.back());
+}
+
+} // namespace
+
+void requireRoomFor(const Schedule& schedule, const Target& target) {
+    require(footprintOf(schedule, {}, target.traits), target);
+}
+
+std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict) {
+    const std::vector<Job>& jobs = schedule.jobs;
+    std::set<std::string> inUse;
+    std::vector<Shortlist> shortlists;
+    for (const Job& job : jobs)
+        shortlists.push_back(shortlistFor(job, target, inUse));
+    if (!footprintOf(schedule, shortlists, target.traits).fitsOn(target.traits)) {
+        for (size_t job = 0; job < jobs.size(); ++job)
+            dropHungryConvolutions(jobs[job], shortlists[job], target.traits);
+        require(footprintOf(schedule, shortlists, target.traits), target);
+    }
+
+    std::vector<Choice> choices;
+    for (size_t job = 0; job < jobs.size(); ++job) {
+        choices.push_back(firstThatPasses(jobs[job], shortlists[job], target));
+        if (!choices.back().candidate)
+            reportCpuStep(jobs[job], choices.back(), target, isStrict);
+    }
+    return choices;
+}
+
+} // namespace cv::ocl4dnn_ext

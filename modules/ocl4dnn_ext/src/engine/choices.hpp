@@ -1,0 +1,15 @@
+// Chooses the kernels for a whole schedule, within the device's memory.
+#pragma once
+
+#include "../graph/memory_plan.hpp"
+#include "../tuning/selection.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// Throws a cv::Exception if no choice of kernels would fit the schedule on the device.
+void requireRoomFor(const Schedule& schedule, const Target& target);
+
+// One for each job. In strict mode, throws a cv::Exception rather than leave one to the CPU.
+std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict);
+
+} // namespace cv::ocl4dnn_ext

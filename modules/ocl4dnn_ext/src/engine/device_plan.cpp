@@ -1,0 +1,163 @@
+// A frame is the uploads, a flat list of launches whose arguments were set once, and one read.
+#include "../device/queue.hpp"
+#include "../graph/memory_plan.hpp"
+#include "../graph/reference.hpp"
+#include "plan.hpp"
+
+#include <opencv2/core/utility.hpp>
+
+#include <cstring>
+#include <numeric>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+const char* nameOf(Origin origin) {
+    constexpr const char* names[] = {"user tuning", "shipped tuning", "architecture tuning", "cost model"};
+    return names[static_cast<int>(origin)];
+}
+
+MemoryPlan memoryFor(const Schedule& schedule, const std::vector<Choice>& choices, const DeviceTraits& traits) {
+    std::vector<size_t> scratchBytes(choices.size());
+    for (size_t job = 0; job < choices.size(); ++job)
+        if (choices[job].candidate)
+            scratchBytes[job] = choices[job].candidate->configuration.recipe(schedule.jobs[job], traits).scratchBytes;
+    return planMemory(schedule, scratchBytes);
+}
+
+struct Step {
+    std::vector<Kernel> kernels;
+    std::optional<Job> onHost;
+    StepReport report;
+    double arithmetic = 0;
+};
+
+class DevicePlan : public Plan {
+public:
+    DevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target)
+        : device_(target.device), queue_(device_), memory_(memoryFor(schedule, choices, target.traits)),
+          arena_(device_.allocate(memory_.arenaBytes)), result_(device_.allocatePinned(memory_.resultBytes)),
+          inputs_(std::move(schedule.inputs)), outputs_(std::move(schedule.outputs)) {
+        for (size_t job = 0; job < choices.size(); ++job) {
+            schedule.jobs[job].locate(memory_.storageStarts);
+            schedule.jobs[job].scratchOffset = static_cast<int>(memory_.scratchStarts[job] / sizeof(float));
+            addStep(std::move(schedule.jobs[job]), choices[job], target);
+        }
+        queue_.fill(arena_, 0, memory_.resultBytes, 0);
+        for (size_t storage = 0; storage < schedule.storages.size(); ++storage)
+            if (const std::vector<float>& values = schedule.storages[storage].constant; !values.empty())
+                queue_.write(arena_, memory_.storageStarts[storage], values.size() * sizeof(float), values.data());
+        queue_.finish();
+    }
+
+    DevicePlan(const DevicePlan&) = delete;
+    DevicePlan& operator=(const DevicePlan&) = delete;
+    ~DevicePlan() override { queue_.drain(); }
+
+    void start(const std::vector<const float*>& inputs) override {
+        for (size_t index = 0; index < inputs.size(); ++index)
+            queue_.write(arena_, memory_.storageStarts[inputs_[index].storage], inputs_[index].spanBytes(),
+                         inputs[index]);
+        for (const Step& step : steps_)
+            run(step, queue_);
+        queue_.read(arena_, 0, memory_.resultBytes, result_.get());
+        queue_.flush();
+    }
+
+    bool finish() override {
+        queue_.finish();
+        std::uint32_t status = 0;
+        std::memcpy(&status, result_.get(), sizeof status);
+        return status == 0 && !overflowedOnHost_;
+    }
+
+    const float* output(size_t index) const override {
+        return reinterpret_cast<const float*>(result_.get() + memory_.storageStarts[outputs_[index].storage]);
+    }
+
+    void describe(Report& report) const override {
+        for (const Step& step : steps_) {
+            report.steps.push_back(step.report);
+            report.launches += step.report.launches;
+        }
+        report.weightBytes = weightBytes_;
+        report.workingBytes = arena_.bytes;
+    }
+
+    std::vector<double> timeSteps() override {
+        Queue timed(device_, Queue::Timing::On);
+        std::vector<double> microseconds;
+        for (const Step& step : steps_)
+            microseconds.push_back(run(step, timed));
+        const std::vector<double> launches = timed.takeMicroseconds();
+        auto launch = launches.begin();
+        for (size_t index = 0; index < steps_.size(); launch += steps_[index++].report.launches)
+            microseconds[index] += std::accumulate(launch, launch + steps_[index].report.launches, 0.0);
+        return microseconds;
+    }
+
+    double arithmeticOfStep(size_t step) const override { return steps_[step].arithmetic; }
+
+private:
+    void addStep(Job job, const Choice& choice, Target& target) {
+        Step& step = steps_.emplace_back();
+        step.report = {job.layers, "cpu", "", choice.fallbackReasons};
+        if (!choice.candidate) {
+            step.onHost = std::move(job);
+            if (!mirror_)
+                mirror_.emplace(memory_.arenaBytes);
+            return;
+        }
+        const Recipe recipe = choice.candidate->configuration.recipe(job, target.traits);
+        step.kernels = target.bind(recipe, arena_);
+        step.report.kernel = choice.candidate->configuration.text();
+        step.report.origin = nameOf(choice.candidate->origin);
+        step.report.launches = static_cast<int>(step.kernels.size());
+        step.arithmetic = arithmeticOf(job);
+        weightBytes_ += recipe.dataBytes();
+    }
+
+    // Returns the microseconds that it spent computing on the host.
+    double run(const Step& step, Queue& queue) {
+        for (const Kernel& kernel : step.kernels)
+            queue.launch(kernel);
+        if (!step.onHost)
+            return 0;
+        // An output with gaps is read too, since they hold other tensors and are written back with it.
+        step.onHost->forEachOperand([&](const Operand& operand, bool isOutput) {
+            if (!isOutput || !operand.isDense())
+                queue.read(arena_, operand.firstByte(), operand.spanBytes(), mirror_->bytes() + operand.firstByte());
+        });
+        queue.finish();
+        TickMeter meter;
+        meter.start();
+        for (const Task& task : step.onHost->tasks)
+            overflowedOnHost_ |= !runOnHost(task, *mirror_);
+        meter.stop();
+        step.onHost->forEachOperand([&](const Operand& operand, bool isOutput) {
+            if (isOutput)
+                queue.write(arena_, operand.firstByte(), operand.spanBytes(), mirror_->bytes() + operand.firstByte());
+        });
+        return meter.getTimeMicro();
+    }
+
+    Device& device_;
+    Queue queue_;
+    MemoryPlan memory_;
+    Buffer arena_;
+    std::shared_ptr<unsigned char> result_;
+    std::vector<Operand> inputs_;
+    std::vector<Operand> outputs_;
+    std::vector<Step> steps_;
+    size_t weightBytes_ = 0;
+    std::optional<HostArena> mirror_; // for steps on the CPU
+    bool overflowedOnHost_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target) {
+    return std::make_unique<DevicePlan>(std::move(schedule), choices, target);
+}
+
+} // namespace cv::ocl4dnn_ext

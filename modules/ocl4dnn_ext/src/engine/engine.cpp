@@ -1,0 +1,178 @@
+#include "engine.hpp"
+
+#include "../device/cache_folder.hpp"
+#include "../device/device_choice.hpp"
+#include "../error.hpp"
+#include "../graph/passes.hpp"
+#include "../tuning/tuner.hpp"
+#include "choices.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+constexpr size_t mostPlans = 4;
+constexpr const char* overflowReason = "a value was too large for FP16, so the network now runs in FP32";
+
+bool usesSubgroups(const Options& options) {
+    const char* variable = std::getenv("OPENCV_OCL4DNN_SUBGROUPS");
+    const std::string value = variable ? toLowerCase(variable) : "";
+    if (value == "0" || value == "false" || value == "off")
+        return false;
+    if (!value.empty() && value != "1" && value != "true" && value != "on")
+        fail("OPENCV_OCL4DNN_SUBGROUPS is '" + std::string(variable) + "'. Set it to 0 or 1");
+    return options.subgroups;
+}
+
+Options validated(Options options) {
+    if (options.precision != PRECISION_FP32 && options.precision != PRECISION_FP16)
+        fail("Options::precision is neither PRECISION_FP32 nor PRECISION_FP16");
+    if (!(options.tuningSeconds >= 0))
+        fail("Options::tuningSeconds must be zero or more");
+    return options;
+}
+
+} // namespace
+
+Engine::Engine(Options options)
+    : options_(validated(std::move(options))),
+      target_(chooseDevice(options_.device), resolveCacheFolder(options_.cacheDirectory), usesSubgroups(options_)) {}
+
+void Engine::start(const Request& request, std::vector<const float*> inputs) {
+    request_ = request;
+    inputs_ = std::move(inputs);
+    startFrame();
+}
+
+void Engine::startFrame() {
+    isRunning_ = false;
+    try {
+        bringPlanToFront();
+        plans_.front().plan->start(inputs_);
+    } catch (const DeviceError& error) {
+        rerunOnHost(error);
+    }
+    isRunning_ = true;
+}
+
+void Engine::finish() {
+    while (std::exchange(isRunning_, false)) {
+        try {
+            if (plans_.front().plan->finish())
+                return;
+        } catch (const DeviceError& error) {
+            rerunOnHost(error);
+            return;
+        }
+        if (options_.precision == PRECISION_FP32 || hasOverflowed_) {
+            rerunOnHost({"a kernel wrote outside its outputs", false});
+            return;
+        }
+        hasOverflowed_ = true;
+        logWarning(overflowReason);
+        forgetPlans();
+        startFrame();
+    }
+}
+
+void Engine::bringPlanToFront() {
+    const auto known =
+        std::find_if(plans_.begin(), plans_.end(), [&](const KeptPlan& kept) { return kept.key == request_.key; });
+    if (known != plans_.end()) {
+        plans_.splice(plans_.begin(), plans_, known);
+        return;
+    }
+    if (plans_.size() >= mostPlans)
+        plans_.pop_back();
+    try {
+        plans_.push_front({request_.key, compile()});
+    } catch (const DeviceError& error) {
+        if (!error.lacksMemory() || plans_.empty())
+            throw;
+        forgetPlans();
+        plans_.push_front({request_.key, compile()});
+    }
+}
+
+std::unique_ptr<Plan> Engine::compile() {
+    Graph graph = request_.makeGraph(Processor::Device);
+    optimize(graph);
+    Schedule schedule = place(std::move(graph), options_.precision == PRECISION_FP16 && !hasOverflowed_);
+    requireRoomFor(schedule, target_);
+    if (options_.tuningSeconds > 0)
+        tuneNewJobs(schedule.jobs);
+    const std::vector<Choice> choices = chooseKernels(schedule, target_, options_.strict);
+    return makeDevicePlan(std::move(schedule), choices, target_);
+}
+
+void Engine::tuneNewJobs(const std::vector<Job>& jobs) {
+    std::vector<Job> untuned;
+    std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(untuned),
+                 [&](const Job& job) { return tunedJobs_.count(describe(job)) == 0; });
+    for (const Job& job : untuned)
+        tunedJobs_.insert(describe(job));
+    if (!untuned.empty())
+        tune(untuned, target_, options_.tuningSeconds, options_.tuningProgress);
+}
+
+// Only this request moves to the CPU. The next size, or the next Net, tries the device again.
+void Engine::rerunOnHost(const DeviceError& error) {
+    forgetPlans();
+    const std::string failure = target_.device.identity().name + " failed: " + error.what();
+    if (options_.strict)
+        fail(failure + ". Without strict mode the network would run on the CPU");
+    logWarningOnce(failure + "; the network runs on the CPU");
+    Graph graph = request_.makeGraph(Processor::Host);
+    removeDeadNodes(graph);
+    plans_.push_front({request_.key, makeHostPlan(place(std::move(graph), false)), failure + "; it runs on the CPU"});
+    plans_.front().plan->start(inputs_);
+}
+
+Report Engine::report() const {
+    Report report{target_.device.identity().name, target_.device.identity().driver, options_.precision};
+    if (hasOverflowed_) {
+        report.precision = PRECISION_FP32;
+        report.fallbackReasons.emplace_back(overflowReason);
+    }
+    if (plans_.empty())
+        return report;
+    plans_.front().plan->describe(report);
+    if (!plans_.front().fallbackReason.empty()) {
+        report.precision = PRECISION_FP32;
+        report.fallbackReasons.push_back(plans_.front().fallbackReason);
+    }
+    return report;
+}
+
+Report Engine::profile(int runs) {
+    if (plans_.empty())
+        fail("there is nothing to profile yet. Call forward() first");
+    if (runs < 1)
+        fail("a profile needs at least one run");
+    Plan& plan = *plans_.front().plan;
+    Report result = report();
+    std::vector<std::vector<double>> times(result.steps.size());
+    try {
+        for (int run = 0; run < runs; ++run) {
+            const std::vector<double> microseconds = plan.timeSteps();
+            for (size_t step = 0; step < times.size(); ++step)
+                times[step].push_back(microseconds[step]);
+        }
+    } catch (const DeviceError& error) {
+        fail("cannot profile on " + result.device + ": " + error.what());
+    }
+    for (size_t index = 0; index < times.size(); ++index) {
+        StepReport& step = result.steps[index];
+        std::nth_element(times[index].begin(), times[index].begin() + runs / 2, times[index].end());
+        step.microseconds = times[index][runs / 2];
+        if (step.microseconds > 0)
+            step.shareOfPeak =
+                plan.arithmeticOfStep(index) / step.microseconds / target_.traits.peakOperationsPerMicrosecond();
+    }
+    return result;
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,63 @@
+// Runs one network's frames: keeps its recent plans, and recovers when FP16 overflows or the device fails.
+#pragma once
+
+#include "plan.hpp"
+
+#include <list>
+
+namespace cv::ocl4dnn_ext {
+
+enum class Processor { Device, Host };
+
+// What a frame computes.
+struct Request {
+    std::string key; // equal keys mean equal graphs
+    // For the host, every layer of the graph is OpenCV's own.
+    std::function<Graph(Processor)> makeGraph;
+};
+
+class Engine {
+public:
+    // Throws a cv::Exception if there is no such device.
+    explicit Engine(Options options);
+
+    Target& target() { return target_; }
+
+    // The inputs must stay as they are until finish() returns.
+    void start(const Request& request, std::vector<const float*> inputs);
+    // May be called again.
+    void finish();
+    // Valid from finish() to the next start().
+    const float* output(size_t index) const { return plans_.front().plan->output(index); }
+
+    // For when the weights have changed.
+    void forgetPlans() { plans_.clear(); }
+
+    Report report() const;
+    Report profile(int runs);
+
+private:
+    struct KeptPlan {
+        std::string key;
+        std::unique_ptr<Plan> plan;
+        std::string fallbackReason;
+    };
+
+    void startFrame();
+    void bringPlanToFront();
+    std::unique_ptr<Plan> compile();
+    void tuneNewJobs(const std::vector<Job>& jobs);
+    void rerunOnHost(const DeviceError& error);
+
+    Options options_;
+    Target target_;
+    std::list<KeptPlan> plans_; // the latest first
+    std::set<std::string> tunedJobs_;
+    bool hasOverflowed_ = false;
+
+    Request request_;
+    std::vector<const float*> inputs_;
+    bool isRunning_ = false;
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "../graph/placement.hpp"
+#include "../tuning/selection.hpp"
+
+#include <opencv2/ocl4dnn_ext.hpp>
+
+namespace cv::ocl4dnn_ext {
+
+// A network compiled for one set of input shapes and outputs. Tensors going in and out are dense FP32.
+class Plan {
+public:
+    virtual ~Plan() = default;
+
+    // The inputs must stay as they are until finish() returns.
+    virtual void start(const std::vector<const float*>& inputs) = 0;
+    // Returns false if a value was too large for a half; the outputs are then wrong.
+    virtual bool finish() = 0;
+    // Valid from finish() to the next start().
+    virtual const float* output(size_t index) const = 0;
+
+    // Fills in the steps, the launches and the memory.
+    virtual void describe(Report& report) const = 0;
+    // Repeats the last frame, and gives the time of each step.
+    virtual std::vector<double> timeSteps() = 0;
+    virtual double arithmeticOfStep(size_t step) const = 0;
+};
+
+// `choices` has one element for each job. The plan and its methods throw a DeviceError if the device fails.
+std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target);
+
+// Uses no device at all.
+std::unique_ptr<Plan> makeHostPlan(Schedule schedule);
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,27 @@
+#include "error.hpp"
+
+#include <opencv2/core.hpp>
+#include <opencv2/core/utils/logger.hpp>
+
+#include <mutex>
+#include <set>
+
+namespace cv::ocl4dnn_ext {
+
+void fail(const std::string& message) {
+    throw Exception(Error::StsError, message, "ocl4dnn_ext", "", 0);
+}
+
+void logWarning(const std::string& message) {
+    CV_LOG_WARNING(nullptr, "ocl4dnn_ext: " << message);
+}
+
+void logWarningOnce(const std::string& message) {
+    static std::mutex mutex;
+    static auto& said = *new std::set<std::string>;
+    const std::lock_guard lock(mutex);
+    if (said.insert(message).second)
+        logWarning(message);
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,118 @@
+#include "import.hpp"
+
+#include "importers.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+constexpr const char* constantTypes[] = {"Const", "PriorBox", "PriorBoxClustered"};
+
+const Importers& importers() {
+    static const Importers& all = *[] {
+        auto* joined = new Importers;
+        for (const auto group : {activationImporters, arithmeticImporters, convolutionImporters, detectionImporters,
+                                 layoutImporters, reductionImporters})
+            joined->merge(group());
+        return joined;
+    }();
+    return all;
+}
+
+bool isConstant(const SizedLayer& layer, const Values& inputs, const GraphBuilder& builder) {
+    return layer.isRecorded &&
+           (std::find(std::begin(constantTypes), std::end(constantTypes), layer.type) != std::end(constantTypes) ||
+            std::all_of(inputs.begin(), inputs.end(), [&](const Value& input) { return builder.isConstant(input); }));
+}
+
+Values folded(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    std::vector<std::vector<float>> data;
+    std::vector<float*> inputData;
+    std::vector<float*> outputData;
+    for (const Value& input : inputs)
+        inputData.push_back(data.emplace_back(builder.constantOf(input)).data());
+    for (const Shape& shape : layer.outputs)
+        outputData.push_back(data.emplace_back(elementCount(shape)).data());
+    layer.run(inputData, outputData);
+    Values outputs;
+    for (size_t port = 0; port < layer.outputs.size(); ++port)
+        outputs.push_back(builder.constant(layer.outputs[port], std::move(data[inputs.size() + port])));
+    return outputs;
+}
+
+Values onDevice(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const auto importer = importers().find(layer.type);
+    unsupportedIf(importer == importers().end(), "");
+    unsupportedIf(!layer.isRecorded, "a class of the program's own, or made before this library was loaded");
+    for (const Mat& blob : layer.parameters.blobs)
+        unsupportedIf(blob.type() != CV_32F, "weights that are not FP32");
+    Values outputs = importer->second(layer, inputs, builder);
+    const auto hasShape = [](const Value& value, const Shape& shape) { return value.shape == shape; };
+    unsupportedIf(!std::equal(outputs.begin(), outputs.end(), layer.outputs.begin(), layer.outputs.end(), hasShape),
+                  "these inputs and outputs");
+    return outputs;
+}
+
+Values imported(const std::shared_ptr<const SizedLayer>& layer, const Values& inputs, GraphBuilder& builder,
+                Processor processor) {
+    if (isConstant(*layer, inputs, builder))
+        return folded(*layer, inputs, builder);
+    HostLayer fallback{[layer](const auto& from, const auto& to) { layer->run(from, to); }};
+    try {
+        if (processor == Processor::Device)
+            return onDevice(*layer, inputs, builder);
+    } catch (const Unsupported& form) {
+        fallback.reason = "there is no kernel for " + layer->type + (*form.what() ? " with " : "") + form.what();
+    }
+    return builder.addHostLayer(std::move(fallback), inputs, layer->outputs);
+}
+
+} // namespace
+
+Graph importGraph(const SizedNetwork& network, const std::vector<int>& wanted, Processor processor) {
+    GraphBuilder builder;
+    std::vector<Values> values(network.size());
+    for (const Shape& shape : network[0]->outputs)
+        values[0].push_back(builder.input(shape));
+    for (size_t id = 1; id < network.size(); ++id) {
+        Values inputs;
+        for (const Pin& pin : network[id]->pins)
+            inputs.push_back(values[pin.layer][pin.port]);
+        builder.setLayer(network[id]->name);
+        values[id] = imported(network[id], inputs, builder, processor);
+    }
+    Values outputs;
+    for (const int id : wanted)
+        outputs.insert(outputs.end(), values[id].begin(), values[id].end());
+    return builder.finish(outputs);
+}
+
+std::vector<std::string> supportedTypes() {
+    std::vector<std::string> types(std::begin(constantTypes), std::end(constantTypes));
+    for (const auto& [type, importer] : importers())
+        types.push_back(type);
+    std::sort(types.begin(), types.end());
+    return types;
+}
+
+std::vector<float> valuesOf(const Mat& blob) {
+    const Mat dense = blob.isContinuous() ? blob : blob.clone();
+    return {dense.ptr<float>(), dense.ptr<float>() + dense.total()};
+}
+
+int axisOf(const SizedLayer& layer, const std::string& parameter, int fallback) {
+    const int rank = static_cast<int>(layer.inputs[0].size());
+    const int axis = layer.parameters.get<int>(parameter, fallback);
+    unsupportedIf(axis < -rank || axis >= rank, "an axis beyond its input's");
+    return axis < 0 ? axis + rank : axis;
+}
+
+Shape integersOf(const dnn::DictValue& values) {
+    Shape integers;
+    for (int index = 0; index < values.size(); ++index)
+        integers.push_back(values.get<int>(index));
+    return integers;
+}
+
+} // namespace cv::ocl4dnn_ext

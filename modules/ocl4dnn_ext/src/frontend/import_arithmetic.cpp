@@ -1,0 +1,84 @@
+#include "importers.hpp"
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+// The shape under which `count` values run along the input's axes from `axis` on.
+Shape broadcastShape(const Shape& input, int axis, std::int64_t count) {
+    Shape shape(input.size(), 1);
+    for (size_t next = axis; next < input.size() && elementCount(shape) < count; ++next)
+        shape[next] = input[next];
+    unsupportedIf(elementCount(shape) != count, "factors that match no run of its input's axes");
+    return shape;
+}
+
+Value alongAxes(const Mat& blob, const Value& input, int axis, GraphBuilder& builder) {
+    return builder.constant(broadcastShape(input.shape, axis, static_cast<std::int64_t>(blob.total())), valuesOf(blob));
+}
+
+Values importBatchNorm(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    layer.finalize();
+    Mat scales;
+    Mat shifts;
+    layer.instance->getScaleShift(scales, shifts);
+    const Value& input = inputs[0];
+    unsupportedIf(input.rank() < 2 || static_cast<int>(scales.total()) != input.shape[1], "another number of channels");
+    return {builder.elementwise({PRODUCT, 1, 1, true},
+                                {input, alongAxes(scales, input, 1, builder), alongAxes(shifts, input, 1, builder)})};
+}
+
+Values importScale(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const bool isShift = layer.type == "Shift";
+    const std::vector<Mat>& blobs = layer.parameters.blobs;
+    unsupportedIf(layer.parameters.get<String>("mode", "scale") != "scale", "a comparison");
+    unsupportedIf(inputs.size() != (blobs.empty() ? 2 : 1) || blobs.size() > 2, "these inputs and weights");
+    const bool hasBias = isShift || layer.parameters.get<bool>("bias_term", false);
+    unsupportedIf(blobs.size() == 2 && !hasBias, "an unused blob");
+    const int axis = isShift ? 0 : axisOf(layer, "axis", 1);
+
+    Values operands{inputs[0]};
+    for (const Mat& blob : blobs)
+        operands.push_back(alongAxes(blob, inputs[0], axis, builder));
+    if (blobs.empty())
+        operands.push_back(
+            builder.reshaped(inputs[1], broadcastShape(inputs[0].shape, axis, elementCount(inputs[1].shape))));
+    return {builder.elementwise({hasBias && blobs.size() < 2 ? SUM : PRODUCT, 1, 1, blobs.size() == 2}, operands)};
+}
+
+// Darknet's shortcuts sum tensors with different numbers of channels.
+Value withChannels(const Value& value, int channels, GraphBuilder& builder) {
+    std::vector<Resample::Tap> taps(channels);
+    for (int channel = 0; channel < std::min(channels, value.shape[1]); ++channel)
+        taps[channel] = {channel, channel};
+    return builder.resampled(value, 1, std::move(taps));
+}
+
+Values importEltwise(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const std::map<std::string, Combination> combinations{
+        {"sum", SUM}, {"prod", PRODUCT}, {"div", QUOTIENT}, {"max", MAXIMUM}, {"min", MINIMUM}};
+    const std::string name = toLowerCase(layer.parameters.get<String>("operation", "sum"));
+    unsupportedIf(combinations.count(name) == 0, "the operation " + name);
+    const Combination combination = combinations.at(name);
+    const auto coefficient = [&](int index) {
+        return layer.parameters.has("coeff") ? layer.parameters.get("coeff").get<float>(index) : 1;
+    };
+    const Shape& shape = layer.outputs[0];
+    const auto operand = [&](int index) {
+        unsupportedIf(inputs[index].shape.size() != shape.size(), "inputs of different ranks");
+        unsupportedIf(combination != SUM && inputs[index].shape[1] < shape[1], "too few channels in an input");
+        return withChannels(inputs[index], shape[1], builder);
+    };
+    Value result = operand(0);
+    for (int index = 1; index < static_cast<int>(inputs.size()); ++index)
+        result = builder.elementwise({combination, index == 1 ? coefficient(0) : 1, coefficient(index)},
+                                     {result, operand(index)});
+    return {result};
+}
+
+} // namespace
+
+Importers arithmeticImporters() {
+    return {{"BatchNorm", importBatchNorm}, {"Scale", importScale}, {"Shift", importScale}, {"Eltwise", importEltwise}};
+}
+
+} // namespace cv::ocl4dnn_ext

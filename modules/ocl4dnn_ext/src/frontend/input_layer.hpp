@@ -1,0 +1,27 @@
+// A Net's layer 0, which holds its inputs. Its class is private to OpenCV; all that we assume about it is here.
+#pragma once
+
+#include <opencv2/dnn.hpp>
+
+namespace cv::ocl4dnn_ext {
+
+struct InputLayer : dnn::Layer {
+    std::vector<String> names;
+    std::vector<dnn::MatShape> declaredShapes;
+    std::vector<double> scales;
+    std::vector<Scalar> means;
+    std::vector<Mat> blobs; // as setInput() was given them
+    bool skipsConversion = false;
+};
+
+// Throws a cv::Exception if this OpenCV lays the class out differently. Valid while the Net lives.
+InputLayer& inputLayerOf(const dnn::Net& net);
+
+// With their declared shapes.
+void copyInputNames(const dnn::Net& from, dnn::Net& to);
+void copyInputs(const dnn::Net& from, dnn::Net& to);
+
+// One input as dense floats with its scale and mean applied, in `converted` if it needs any change.
+const float* floatsOf(const InputLayer& layer, size_t port, Mat& converted);
+
+} // namespace cv::ocl4dnn_ext

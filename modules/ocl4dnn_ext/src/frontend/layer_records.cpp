@@ -1,0 +1,110 @@
+#include "layer_records.hpp"
+
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+using dnn::LayerFactory;
+
+// The types that we import, and those that remember the first input size that they see.
+// clang-format off
+constexpr const char* recordedTypes[] = {
+    "AbsVal", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BNLL", "BatchNorm", "Ceil", "Celu", "ChannelsPReLU",
+    "Concat", "Const", "Convolution", "Cos", "Cosh", "Crop", "Deconvolution", "DetectionOutput", "Dropout", "ELU",
+    "Eltwise", "Erf", "Exp", "Flatten", "Floor", "HardSigmoid", "HardSwish", "Identity", "InnerProduct", "Interp",
+    "LRN", "Log", "MVN", "Mish", "Normalize", "NormalizeBBox", "Not", "PReLU", "Padding", "Permute", "Pooling", "Power",
+    "PriorBox", "PriorBoxClustered", "ReLU", "ReLU6", "Reciprocal", "Region", "Reorg", "Reshape", "Resize", "Round",
+    "Scale", "Selu", "Shift", "Shrink", "ShuffleChannel", "Sigmoid", "Sign", "Silence", "Sin", "Sinh", "Slice",
+    "SoftMax", "Softmax", "Softplus", "Softsign", "Split", "Sqrt", "Swish", "Tan", "TanH", "ThresholdedRelu"};
+// clang-format on
+
+class Records {
+public:
+    // Never destroyed, since a program may make layers while it exits.
+    static Records& instance() {
+        static Records& records = *new Records;
+        return records;
+    }
+
+    void add(const Ptr<dnn::Layer>& layer, dnn::LayerParams parameters) {
+        const std::lock_guard lock(mutex_);
+        if (records_.size() >= 2 * sizeAfterSweep_) {
+            for (auto record = records_.begin(); record != records_.end();)
+                record = record->first.expired() ? records_.erase(record) : std::next(record);
+            sizeAfterSweep_ = std::max<size_t>(records_.size(), 64);
+        }
+        records_.emplace(layer, std::move(parameters));
+    }
+
+    std::optional<dnn::LayerParams> find(const Ptr<dnn::Layer>& layer) {
+        const std::lock_guard lock(mutex_);
+        const auto record = records_.find(layer);
+        return record == records_.end() ? std::nullopt : std::optional(record->second);
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::weak_ptr<dnn::Layer>, dnn::LayerParams, std::owner_less<std::weak_ptr<dnn::Layer>>> records_;
+    size_t sizeAfterSweep_ = 64;
+};
+
+// A program may have registered its own class under a stock name before we loaded.
+bool isOpenCvs(const dnn::Layer& layer) {
+    const std::string name = typeid(layer).name();
+    return name.rfind("N2cv3dnn", 0) == 0 || name.rfind("class cv::dnn::", 0) == 0;
+}
+
+// The factory holds its recursive mutex while it calls a constructor, so no other thread sees us step aside.
+class SteppingAside {
+public:
+    SteppingAside(const char* type, LayerFactory::Constructor recorder) : type_(type), recorder_(recorder) {
+        LayerFactory::unregisterLayer(type_);
+    }
+    SteppingAside(const SteppingAside&) = delete;
+    SteppingAside& operator=(const SteppingAside&) = delete;
+    ~SteppingAside() { LayerFactory::registerLayer(type_, recorder_); }
+
+private:
+    const char* type_;
+    LayerFactory::Constructor recorder_;
+};
+
+Ptr<dnn::Layer> createAndRecord(const char* type, LayerFactory::Constructor recorder, dnn::LayerParams& parameters) {
+    dnn::LayerParams record = parameters;
+    record.blobs.clear();
+    record.type = type;
+    const SteppingAside aside(type, recorder);
+    Ptr<dnn::Layer> layer = LayerFactory::createLayerInstance(type, parameters);
+    if (layer && isOpenCvs(*layer))
+        Records::instance().add(layer, std::move(record));
+    return layer;
+}
+
+// A constructor is a bare function, and is not told which type it was registered for.
+template <size_t Index>
+Ptr<dnn::Layer> recorder(dnn::LayerParams& parameters) {
+    return createAndRecord(recordedTypes[Index], recorder<Index>, parameters);
+}
+
+template <size_t... Indices>
+bool registerRecorders(std::index_sequence<Indices...> /*indices*/) {
+    const LayerFactory::Constructor recorders[] = {recorder<Indices>...};
+    for (size_t index = 0; index < sizeof...(Indices); ++index)
+        if (LayerFactory::isLayerRegistered(recordedTypes[index]))
+            LayerFactory::registerLayer(recordedTypes[index], recorders[index]);
+    return true;
+}
+
+// Importers make layers while they parse, long before accelerate() is called.
+[[maybe_unused]] const bool isRecording = registerRecorders(std::make_index_sequence<std::size(recordedTypes)>());
+
+} // namespace
+
+std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer) {
+    return Records::instance().find(layer);
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,15 @@
+// OpenCV's layers hide most of their parameters. So from the moment that this library loads, it sits in the layer
+// factory and notes what each stock layer was made from.
+#pragma once
+
+#include <opencv2/dnn.hpp>
+
+#include <optional>
+
+namespace cv::ocl4dnn_ext {
+
+// Without blobs, and with the type that the factory was asked for. None for a user's own layer, for a type whose
+// parameters we never need, and for a layer made before the library loaded.
+std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer);
+
+} // namespace cv::ocl4dnn_ext

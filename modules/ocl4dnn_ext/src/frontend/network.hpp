@@ -1,0 +1,36 @@
+// A cv::dnn::Net's layers and wiring, read through its public interface.
+#pragma once
+
+#include <opencv2/dnn.hpp>
+
+#include <optional>
+
+namespace cv::ocl4dnn_ext {
+
+// An output of a layer. Layer 0's are the network's inputs.
+struct Pin {
+    int layer = 0;
+    int port = 0;
+};
+
+struct NetworkLayer {
+    std::string name;
+    std::string type;
+    std::optional<dnn::LayerParams> parameters; // see recordedParameters()
+    std::vector<Mat> blobs;
+    Ptr<dnn::Layer> original;
+    std::vector<Pin> inputs;
+    int connectedOutputs = 0;
+};
+
+struct Network {
+    std::vector<NetworkLayer> layers; // by id; the first only stands for the inputs
+    int inputCount = 1;
+};
+
+Network readNetwork(dnn::Net& net);
+
+// Why no part of the network can run on a device, or else an empty string.
+std::string whyUnusable(const Network& network);
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,93 @@
+#include "session.hpp"
+
+#include "../graph/memory_plan.hpp"
+#include "import.hpp"
+#include "pinned_allocator.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+Session::Session(Network network, std::unique_ptr<Engine> engine)
+    : network_(std::move(network)), convertedInputs_(network_.inputCount), engine_(std::move(engine)),
+      isWanted_(network_.layers.size()) {}
+
+void Session::attachInputs(const dnn::Net& net) {
+    inputLayer_ = &inputLayerOf(net);
+    inputLayer_->blobs.resize(network_.inputCount);
+    for (std::vector<Mat>* blobs : {&inputLayer_->blobs, &convertedInputs_})
+        for (Mat& blob : *blobs)
+            blob.allocator = pinnedAllocatorFor(engine_->target().device);
+}
+
+void Session::sizeFor(const std::vector<Shape>& inputs) {
+    if (lastSized_ && lastSized_->front()->outputs == inputs)
+        return;
+    const size_t largestBytes = std::min(engine_->target().traits.largestAllocation, largestArenaBytes);
+    lastSized_ = std::make_shared<const SizedNetwork>(sizeNetwork(network_, inputs, largestBytes));
+}
+
+void Session::beginSetUp(const std::vector<Shape>& inputs) {
+    inputShapes_ = inputs;
+    request_.reset();
+    // OpenCV decides this once for each size, and then scales a float input in place again at every forward.
+    inputLayer_->skipsConversion = true;
+}
+
+void Session::updateBlobs(int layer, const std::vector<Mat>& blobs) {
+    std::vector<Mat>& known = network_.layers[layer].blobs;
+    const auto isSame = [](const Mat& a, const Mat& b) { return a.data == b.data; };
+    if (!std::equal(known.begin(), known.end(), blobs.begin(), blobs.end(), isSame)) {
+        known = blobs;
+        forgetCompiled();
+    }
+}
+
+void Session::updateParameter(int layer, const std::string& name, float value) {
+    std::optional<dnn::LayerParams>& parameters = network_.layers[layer].parameters;
+    if (parameters && !(parameters->has(name) && parameters->get<float>(name) == value)) {
+        parameters->set(name, value);
+        forgetCompiled();
+    }
+}
+
+void Session::forgetCompiled() {
+    engine_->forgetPlans();
+    lastSized_.reset();
+    request_.reset();
+}
+
+void Session::makeRequest() {
+    sizeFor(inputShapes_);
+    requested_ = lastSized_;
+    std::string key;
+    for (const Shape& shape : inputShapes_)
+        key += toText(shape) + " ";
+    std::vector<int> wanted;
+    firstOutputs_.assign(isWanted_.size(), 0);
+    size_t outputs = 0;
+    for (int layer = 1; layer < static_cast<int>(isWanted_.size()); ++layer) {
+        if (isWanted_[layer]) {
+            wanted.push_back(layer);
+            firstOutputs_[layer] = outputs;
+            outputs += outputShapes(layer).size();
+        }
+    }
+    request_ = {key + toText(wanted),
+                [sized = requested_, wanted](Processor processor) { return importGraph(*sized, wanted, processor); }};
+}
+
+void Session::startFrame() {
+    if (!request_)
+        makeRequest();
+    std::vector<const float*> inputs;
+    for (size_t port = 0; port < convertedInputs_.size(); ++port)
+        inputs.push_back(floatsOf(*inputLayer_, port, convertedInputs_[port]));
+    engine_->start(*request_, std::move(inputs));
+}
+
+Mat Session::output(int layer, size_t port) {
+    engine_->finish();
+    return {requested_->at(layer)->outputs[port], CV_32F,
+            const_cast<float*>(engine_->output(firstOutputs_[layer] + port))};
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,35 @@
+// A network's layers at one input size, each with a stock instance that has seen no other.
+#pragma once
+
+#include "../graph/shape.hpp"
+#include "network.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+struct SizedLayer {
+    std::string name;
+    std::string type;
+    bool isRecorded = false;
+    dnn::LayerParams parameters; // with blobs
+    Ptr<dnn::Layer> instance;
+    std::vector<Pin> pins;
+    std::vector<Shape> inputs;
+    std::vector<Shape> outputs;
+    std::vector<Shape> internals;
+
+    // Lets the instance work out what depends on the shapes, such as padding.
+    void finalize() const;
+    // Runs the stock layer. Data is dense FP32; a null input is one of which only the shape counts.
+    void run(const std::vector<float*>& inputData, const std::vector<float*>& outputData) const;
+
+private:
+    mutable bool isFinalized_ = false;
+    mutable std::vector<Mat> internalBlobs_;
+};
+
+using SizedNetwork = std::vector<std::shared_ptr<const SizedLayer>>;
+
+// Throws a cv::Exception that names the layer which cannot take its input, or whose output passes `largestBytes`.
+SizedNetwork sizeNetwork(const Network& network, const std::vector<Shape>& inputs, size_t largestBytes);
+
+} // namespace cv::ocl4dnn_ext

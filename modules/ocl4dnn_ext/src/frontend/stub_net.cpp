@@ -1,0 +1,145 @@
+#include "stub_net.hpp"
+
+#include <opencv2/dnn/all_layers.hpp>
+#include <opencv2/dnn/shape_utils.hpp>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+constexpr const char* stubType = "Ocl4dnnStub";
+
+// What a stub is beside a layer.
+struct Link {
+    virtual ~Link() = default;
+    virtual void passOnChanges() = 0;
+
+    std::shared_ptr<Session> session;
+    int id = 0;
+    bool readsInputs = false;
+    std::vector<Link*> all; // in the first stub
+};
+
+void copyOut(const Mat& result, OutputArrayOfArrays outputs, int port) {
+    // OpenCV's FP16 target keeps halves in 16-bit integers.
+    Mat values = result;
+    if (outputs.depth(port) != CV_32F) {
+        Mat halves;
+        result.convertTo(halves, CV_16F);
+        values = Mat(halves.dims, halves.size.p, outputs.depth(port), halves.data).clone();
+    }
+    if (outputs.isUMatVector())
+        values.copyTo(outputs.getUMatRef(port));
+    else
+        values.copyTo(outputs.getMatRef(port));
+}
+
+template <typename Base>
+class Stub : public Base, public Link {
+public:
+    bool getMemoryShapes(const std::vector<dnn::MatShape>& inputs, int /*requiredOutputs*/,
+                         std::vector<dnn::MatShape>& outputs,
+                         std::vector<dnn::MatShape>& /*internals*/) const override {
+        if (readsInputs)
+            session->sizeFor(inputs);
+        outputs = session->outputShapes(id);
+        return false;
+    }
+
+    using Base::finalize;
+    void finalize(InputArrayOfArrays inputs, OutputArrayOfArrays /*outputs*/) override {
+        if (id == 1) {
+            std::vector<Shape> shapes;
+            for (int port = 0; port < static_cast<int>(inputs.total()); ++port)
+                shapes.push_back(dnn::shape(inputs.getMat(port)));
+            session->beginSetUp(shapes);
+        }
+        session->setWanted(id, true);
+    }
+
+    bool tryFuse(Ptr<dnn::Layer>& /*next*/) override {
+        session->setWanted(id, false);
+        return false;
+    }
+
+    using Base::forward;
+    void forward(InputArrayOfArrays /*inputs*/, OutputArrayOfArrays outputs,
+                 OutputArrayOfArrays /*internals*/) override {
+        if (id == 1) {
+            for (Link* stub : all)
+                stub->passOnChanges();
+            session->startFrame();
+        }
+        if (session->isWanted(id))
+            for (int port = 0; port < static_cast<int>(outputs.total()); ++port)
+                copyOut(session->output(id, port), outputs, port);
+    }
+
+    void passOnChanges() override {
+        session->updateBlobs(id, this->blobs);
+        if constexpr (std::is_same_v<Base, dnn::RegionLayer>)
+            session->updateParameter(id, "nms_threshold", this->nmsThreshold);
+    }
+};
+
+// DetectionModel turns a Region's own suppression off through its class.
+Ptr<dnn::Layer> createStub(dnn::LayerParams& parameters) {
+    if (!parameters.has("nms_threshold"))
+        return makePtr<Stub<dnn::Layer>>();
+    const auto region = makePtr<Stub<dnn::RegionLayer>>();
+    region->nmsThreshold = parameters.get<float>("nms_threshold");
+    return region;
+}
+
+Link& addStub(dnn::Net& net, const NetworkLayer& layer, const dnn::Layer& present) {
+    [[maybe_unused]] static const bool isRegistered = (dnn::LayerFactory::registerLayer(stubType, createStub), true);
+    dnn::LayerParams parameters;
+    if (const auto* region = dynamic_cast<const dnn::RegionLayer*>(&present))
+        parameters.set("nms_threshold", region->nmsThreshold);
+    const int id = net.addLayer(layer.name, stubType, parameters);
+    const Ptr<dnn::Layer> stub = net.getLayer(id);
+    stub->name = layer.name;
+    stub->blobs = layer.blobs;
+    // Programs tell detectors apart by these two types. OpenCV casts layers of some others to their stock classes.
+    stub->type = layer.type == "DetectionOutput" || layer.type == "Region" ? layer.type : stubType;
+    auto& link = dynamic_cast<Link&>(*stub);
+    link.id = id;
+    return link;
+}
+
+} // namespace
+
+dnn::Net makeStubNet(const std::shared_ptr<Session>& session, const dnn::Net& original) {
+    const Network& network = session->network();
+    const int last = static_cast<int>(network.layers.size()) - 1;
+    dnn::Net net;
+    copyInputNames(original, net);
+    std::vector<Link*> stubs;
+    int chainEnd = 0;
+    for (int id = 1; id <= last; ++id) {
+        Link& stub = addStub(net, network.layers[id], *original.getLayer(id));
+        const bool joinsChain = id == last || network.layers[id].connectedOutputs > 0;
+        stub.session = session;
+        stub.readsInputs = !joinsChain || chainEnd == 0;
+        for (int port = 0; port < (stub.readsInputs ? network.inputCount : 1); ++port)
+            net.connect(stub.readsInputs ? 0 : chainEnd, port, id, port);
+        chainEnd = joinsChain ? id : chainEnd;
+        stubs.push_back(&stub);
+    }
+    stubs.front()->all = stubs;
+    if (net.getUnconnectedOutLayers() != original.getUnconnectedOutLayers())
+        for (const int id : original.getUnconnectedOutLayers())
+            net.registerOutput(network.layers[id].name, id, 0);
+    session->attachInputs(net);
+    return net;
+}
+
+std::shared_ptr<Session> sessionOf(const dnn::Net& net) {
+    const Link* first = net.empty() ? nullptr : dynamic_cast<Link*>(net.getLayer(1).get());
+    if (!first)
+        return nullptr;
+    for (Link* stub : first->all)
+        stub->passOnChanges();
+    return first->session;
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "job.hpp"
+
+#include <cstdlib>
+
+namespace cv::ocl4dnn_ext {
+
+std::uint16_t toHalf(float value);
+float fromHalf(std::uint16_t bits);
+
+// Host memory that is laid out as a device's arena is. Pages that are never touched cost nothing.
+class HostArena {
+public:
+    explicit HostArena(size_t bytes);
+
+    unsigned char* bytes() const { return memory_.get(); }
+    // `offset` counts the operand's kind of element from the arena's start.
+    float load(const Operand& operand, int offset) const;
+    void store(const Operand& operand, int offset, float value);
+    float* floats(const Operand& operand) const { return reinterpret_cast<float*>(bytes()) + operand.offset; }
+
+private:
+    struct Free {
+        void operator()(unsigned char* memory) const { std::free(memory); }
+    };
+    std::unique_ptr<unsigned char, Free> memory_;
+};
+
+// Calls `visit` with the offset of each element of a located operand, in order.
+template <typename Visitor>
+void forEachOffset(const Operand& operand, const Visitor& visit) {
+    const int length = operand.shape.back();
+    const Shape outer(operand.shape.begin(), operand.shape.end() - 1);
+    const std::int64_t runs = elementCount(outer);
+    for (std::int64_t run = 0; run < runs; ++run) {
+        const int start = operand.offsetOf(coordinatesOf(run, outer));
+        for (int i = 0; i < length; ++i)
+            visit(start + i * operand.strides.back());
+    }
+}
+
+} // namespace cv::ocl4dnn_ext

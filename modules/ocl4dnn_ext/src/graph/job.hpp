@@ -1,0 +1,73 @@
+// The graph as kernels see it: operations on strided views of memory.
+#pragma once
+
+#include "operations.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+struct Operand {
+    Shape shape;
+    Shape strides;
+    int storage = 0;
+    // In elements: from the storage's start, and after Job::locate() from the arena's.
+    int offset = 0;
+    bool isHalf = false;
+
+    int elementBytes() const { return isHalf ? 2 : 4; }
+    int offsetOf(const Shape& coordinates) const;
+    // From the first element to just past the last.
+    int span() const;
+    size_t firstByte() const { return static_cast<size_t>(offset) * elementBytes(); }
+    size_t spanBytes() const { return static_cast<size_t>(span()) * elementBytes(); }
+    bool isDense() const;
+    // Whether the last axis is made of whole, aligned vectors of `width` consecutive elements.
+    bool holdsVectors(int width) const;
+};
+
+Operand denseOperand(const Shape& shape, int storage, bool isHalf = false);
+
+struct Task {
+    Operation operation;
+    std::vector<Operand> inputs;
+    std::vector<Operand> outputs;
+
+    template <typename Kind>
+    const Kind* as() const {
+        return std::get_if<Kind>(&operation);
+    }
+};
+
+// What one kernel configuration computes: a task, or several independent convolutions.
+struct Job {
+    std::vector<Task> tasks;
+    std::vector<std::string> layers;
+    // In floats from the arena's start.
+    int scratchOffset = 0;
+
+    const Task& task() const { return tasks.front(); }
+    template <typename Kind>
+    const Kind* as() const {
+        return task().as<Kind>();
+    }
+    // Makes every offset relative to the arena, given where each storage starts, in bytes.
+    void locate(const std::vector<size_t>& storageStarts);
+
+    template <typename Visitor>
+    void forEachOperand(const Visitor& visit) const {
+        for (const Task& each : tasks) {
+            for (const Operand& input : each.inputs)
+                visit(input, false);
+            for (const Operand& output : each.outputs)
+                visit(output, true);
+        }
+    }
+};
+
+// One line with all that decides a job's speed, and no weights. Tuning is stored under it, so it must not change.
+std::string describe(const Job& job);
+
+// Floating-point operations, counting a multiply-add as two.
+double arithmeticOf(const Job& job);
+double bytesMovedBy(const Job& job);
+
+} // namespace cv::ocl4dnn_ext

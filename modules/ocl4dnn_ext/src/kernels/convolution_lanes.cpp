@@ -1,0 +1,50 @@
+#include "convolution.hpp"
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+Tiling tilingOf(const Defines& tunables, const Lanes& lanes) {
+    return {tunables["ROWS"], tunables["LANE_COLUMNS"] * lanes.width, lanes.width};
+}
+
+double estimate(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    const int rows = tunables["ROWS"];
+    const int columns = tunables["LANE_COLUMNS"];
+    const int width = traits.lanes.width;
+    Workload workload = workloadOf(job, tilingOf(tunables, traits.lanes));
+    workload.groupSize = width;
+    workload.registers = 24 + rows * (columns + 4);
+    // Intel's GPUs read another lane's register as an operand. Elsewhere a broadcast is a slow instruction.
+    const bool isFree = traits.lanes.variant == LaneVariant::Intel && !traits.isCpu;
+    const double broadcasts = isFree ? 0 : 4 * rows;
+    workload.perTurn = {width * (rows * columns + broadcasts + 3 * columns) + 10 * rows, 1 + width / 4.0,
+                        4.0 * (rows + (isFree ? 0.25 : 1) * width * columns)};
+    workload.once = {20.0 * rows * (1 + columns), 2, 4.0 * rows * columns};
+    return estimateMicroseconds(workload, traits);
+}
+
+std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
+    if (!job.as<Convolution>() || !traits.lanes)
+        return {};
+    std::vector<Proposal> proposals;
+    for (const auto& [rows, columns] : {std::pair(8, 4), {8, 2}, {8, 1}, {4, 2}, {4, 1}}) {
+        const Defines tunables{{"ROWS", rows}, {"LANE_COLUMNS", columns}};
+        proposals.push_back({tunables, estimate(job, tunables, traits)});
+    }
+    return proposals;
+}
+
+Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    ProgramSource program{"convolution_lanes", tunables};
+    program.defines.add(definesFor(traits.lanes)).add({{"VECTOR", 1}, {"GROUP_SIZE", traits.lanes.width}});
+    const Tiling tiling = tilingOf(tunables, traits.lanes);
+    return convolutionRecipe(job, std::move(program), tiling, panelPacking(tiling));
+}
+
+} // namespace
+
+Family laneConvolutionFamily() {
+    return {"lanes", propose, recipe};
+}
+
+} // namespace cv::ocl4dnn_ext

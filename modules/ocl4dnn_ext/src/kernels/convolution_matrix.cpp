@@ -1,0 +1,148 @@
+#include "../graph/host_arena.hpp"
+#include "convolution.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+constexpr int lanes = 32;
+constexpr int blockColumns = 32;
+constexpr int stepWords = 16;
+
+struct TileShape {
+    int rowFragments, columnBlocks, rowSubgroups, columnSubgroups;
+
+    int rows() const { return rowSubgroups * rowFragments * 8; }
+    int columns() const { return columnSubgroups * columnBlocks * blockColumns; }
+    int threads() const { return rowSubgroups * columnSubgroups * lanes; }
+};
+
+constexpr TileShape stagedShapes[] = {
+    {8, 2, 2, 4}, {8, 2, 4, 2}, {8, 2, 2, 2}, {8, 2, 4, 1}, {8, 2, 2, 1}, {8, 2, 1, 2}, {8, 1, 2, 4}, {8, 1, 2, 2},
+    {4, 2, 4, 2}, {4, 2, 4, 1}, {4, 2, 2, 2}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2}, {4, 1, 2, 1}, {2, 1, 2, 2},
+};
+constexpr TileShape unstagedShapes[] = {
+    {8, 1, 1, 1}, {4, 2, 1, 1}, {4, 1, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}, {4, 2, 4, 1},
+    {4, 1, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1}, {4, 1, 2, 2}, {2, 1, 2, 2},
+};
+
+int stepChannelsOf(const Operand& input) {
+    return stepWords * 4 / input.elementBytes();
+}
+
+// A power of two that brings the largest weight near the top of a half's range, so that small ones keep their bits.
+float scaleOf(const Product& product) {
+    if (!product.input.isHalf)
+        return 1;
+    int exponent = 0;
+    std::frexp(product.convolution.weights.largest(), &exponent);
+    return std::ldexp(1.0F, std::min(14 - exponent, 100));
+}
+
+// The kernel's opening comment gives the order, and lanes_matrix.h the place of each word in a fragment.
+void packFragments(const Product& product, unsigned char* destination) {
+    const std::vector<float>& weights = product.convolution.weights.values();
+    const float scale = scaleOf(product);
+    const auto packStep = [&](int group, int firstColumn, int firstChannel, int tap) {
+        for (int index = 0; index < blockColumns * stepWords; ++index, destination += 4) {
+            const int fragment = index / (4 * lanes);
+            const int lane = index / 4 % lanes;
+            const int column = firstColumn + lane / 4 * 4 + fragment / 2 * 2 + index % 2;
+            const int word = lane % 4 * 4 + fragment % 2 * 2 + index / 2 % 2;
+            const auto weight = [&](int channel) {
+                return scale * product.weight(weights, group, column, firstChannel + channel, tap);
+            };
+            if (product.input.isHalf) {
+                const std::uint16_t pair[] = {toHalf(weight(2 * word)), toHalf(weight(2 * word + 1))};
+                std::memcpy(destination, pair, 4);
+            } else {
+                const float value = weight(word);
+                std::memcpy(destination, &value, 4);
+            }
+        }
+    };
+    for (int group = 0; group < product.groups; ++group)
+        for (int column = 0; column < product.columns; column += blockColumns)
+            for (int channel = 0; channel < product.channels; channel += stepChannelsOf(product.input))
+                for (int tap = 0; tap < product.taps; ++tap)
+                    packStep(group, column, channel, tap);
+}
+
+size_t wordsOf(const Product& product) {
+    return static_cast<size_t>(product.groups) * roundUp(product.columns, blockColumns) *
+           product.stepsOf(stepChannelsOf(product.input)) * stepWords;
+}
+
+Workload workloadFor(const Job& job, const TileShape& shape, int split, int stages) {
+    const Operand& input = job.task().inputs[0];
+    Workload workload = workloadOf(job, {shape.rows(), shape.columns(), stepChannelsOf(input)}, split);
+    const int products = 2 * shape.columnBlocks * shape.rowFragments;
+    const int quads = 4 * shape.columnBlocks + shape.rowFragments;
+    const size_t stageBytes = size_t{4} * stepWords * (shape.rows() + shape.columns());
+    const double copies = stages > 0 ? static_cast<double>(stageBytes) / 16 / shape.threads() : quads;
+    workload.groupSize = shape.threads() * split;
+    workload.registers =
+        24 + 4 * products + quads * (stages > 0 ? 4 : 8) + (input.isHalf ? 0 : 16 * shape.columnBlocks);
+    workload.localBytes =
+        split * std::max(stages * stageBytes, split > 1 ? size_t{4} * shape.rows() * shape.columns() : 0);
+
+    const double multiplying = input.isHalf ? 12 * products : 26 * products + 12 * quads;
+    workload.perTurn = {multiplying + (stages > 0 ? 4 * quads : 0) + 8 * copies + 25,
+                        stages > 0 ? 0.8 / (stages - 1) : 0.6, static_cast<double>(stageBytes) / shape.threads()};
+    const double storing = products * (writesVectors(job, 4) ? 25.0 : 70.0) / split;
+    workload.once = {80 + 12 * copies + storing + (split > 1 ? 12 * products : 0), 2,
+                     4.0 * job.task().outputs[0].elementBytes() * products / split};
+    return workload;
+}
+
+std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
+    if (!job.as<Convolution>() || !traits.hasMatrixUnits ||
+        !readsVectors(job, stepChannelsOf(job.task().inputs[0]) / 4))
+        return {};
+    std::vector<Proposal> proposals;
+    const auto consider = [&](const TileShape& shape, int stages, int mostSlices) {
+        for (int split = 1; split <= mostSlices; split *= 2) {
+            const Workload workload = workloadFor(job, shape, split, stages);
+            // The emulation exchanges six words for each lane through local memory.
+            Workload footprint = workload;
+            footprint.localBytes += traits.lanes.variant == LaneVariant::Emulated ? 24 * workload.groupSize + 256 : 0;
+            if (fitsOn(traits, footprint) && workload.groupSize >= 2 * lanes)
+                proposals.push_back({{{"ROW_FRAGMENTS", shape.rowFragments},
+                                      {"COLUMN_BLOCKS", shape.columnBlocks},
+                                      {"ROW_SUBGROUPS", shape.rowSubgroups},
+                                      {"COLUMN_SUBGROUPS", shape.columnSubgroups},
+                                      {"DEPTH_SPLIT", split},
+                                      {"STAGES", stages}},
+                                     estimateMicroseconds(workload, traits)});
+            if (workload.mostTurns == 1)
+                break;
+        }
+    };
+    for (const TileShape& shape : stagedShapes)
+        for (const int stages : {3, 4})
+            consider(shape, stages, 4);
+    for (const TileShape& shape : unstagedShapes)
+        consider(shape, 0, shape.threads() == lanes ? 16 : 2);
+    return proposals;
+}
+
+Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    const TileShape shape{tunables["ROW_FRAGMENTS"], tunables["COLUMN_BLOCKS"], tunables["ROW_SUBGROUPS"],
+                          tunables["COLUMN_SUBGROUPS"]};
+    const Operand& input = job.task().inputs[0];
+    ProgramSource program{"convolution_matrix", tunables};
+    program.defines.add(definesFor(traits.lanes));
+    program.defines.add({{"VECTOR", 4}, {"GROUP_SIZE", shape.threads() * tunables["DEPTH_SPLIT"]}});
+    return convolutionRecipe(job, std::move(program), {shape.rows(), shape.columns(), stepChannelsOf(input)},
+                             {input.isHalf ? "half fragments" : "fragments", wordsOf, packFragments, scaleOf});
+}
+
+} // namespace
+
+Family matrixFamily() {
+    return {"matrix", propose, recipe};
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,76 @@
+// A kernel family says which configurations it offers for a job, and turns one of them into launches.
+#pragma once
+
+#include "../device/device.hpp"
+#include "../graph/job.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// Stands for the buffer that holds every tensor.
+struct Arena {};
+
+// A read-only buffer, such as packed weights. Equal keys mean equal contents, which are only made on demand.
+struct DeviceData {
+    std::string key;
+    size_t bytes = 0;
+    std::function<Bytes()> contents;
+};
+
+using Argument = std::variant<Arena, DeviceData, Bytes>;
+
+struct Launch {
+    ProgramSource program;
+    std::int64_t workGroups = 0;
+    std::vector<Argument> arguments;
+};
+
+struct Recipe {
+    std::vector<Launch> launches;
+    size_t scratchBytes = 0;
+
+    size_t dataBytes() const;
+};
+
+// Values for a family's tunables, and the cost model's estimate for them.
+struct Proposal {
+    Defines tunables;
+    double microseconds = 0;
+};
+
+struct Family {
+    std::string name;
+    // Empty for a job that the family does not support.
+    std::function<std::vector<Proposal>(const Job&, const DeviceTraits&)> propose;
+    std::function<Recipe(const Job&, const Defines& tunables, const DeviceTraits&)> recipe;
+};
+
+struct Configuration : Proposal {
+    const Family* family = nullptr;
+
+    // As reports show it and the cache stores it.
+    std::string text() const;
+    Recipe recipe(const Job& job, const DeviceTraits& traits) const { return family->recipe(job, tunables, traits); }
+};
+
+// Every configuration for a job, by ascending estimate. The simplest kernel comes last.
+std::vector<Configuration> configurationsFor(const Job& job, const DeviceTraits& traits);
+
+// The estimate of a kernel that serves only when all others are barred.
+inline constexpr double lastResort = 1e18;
+
+Family referenceConvolutionFamily();
+Family directFamily();
+Family tiledFamily();
+Family matrixFamily();
+Family laneConvolutionFamily();
+Family innerProductFamily();
+Family winogradFamily(Family products);
+Family depthwiseFamily();
+Family poolingFamily();
+Family elementwiseFamily();
+Family resampleFamily();
+Family softmaxFamily();
+Family normalizeFamily();
+Family detectionFamily();
+
+} // namespace cv::ocl4dnn_ext

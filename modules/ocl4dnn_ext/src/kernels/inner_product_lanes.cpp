@@ -1,0 +1,39 @@
+#include "convolution.hpp"
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+Tiling tilingOf(int rows, const Lanes& lanes) {
+    return {rows, 4, lanes.width};
+}
+
+std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
+    constexpr int fewRows = 64;
+    if (!job.as<Convolution>() || !traits.lanes || Product(job.task()).rows > fewRows)
+        return {};
+    std::vector<Proposal> proposals;
+    for (const int rows : {1, 4}) {
+        Workload workload = workloadOf(job, tilingOf(rows, traits.lanes));
+        workload.groupSize = traits.lanes.width;
+        workload.registers = 56 + 16 * rows;
+        workload.perTurn = {16.0 + 14 * rows, 0.2, 16.0 + 4 * rows};
+        workload.once = {80.0 + 80 * rows, 2};
+        proposals.push_back({{{"ROWS", rows}}, estimateMicroseconds(workload, traits)});
+    }
+    return proposals;
+}
+
+Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    ProgramSource program{"inner_product_lanes", tunables};
+    program.defines.add(definesFor(traits.lanes)).add({{"VECTOR", 4}, {"GROUP_SIZE", traits.lanes.width}});
+    const Tiling tiling = tilingOf(tunables["ROWS"], traits.lanes);
+    return convolutionRecipe(job, std::move(program), tiling, panelPacking(tiling));
+}
+
+} // namespace
+
+Family innerProductFamily() {
+    return {"inner_product", propose, recipe};
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,59 @@
+// Convolution on a subgroup, with no local memory. Each lane owns some columns. It also loads one channel of each
+// row, which the others then take from it by broadcast.
+//   weights  [column tile][step][LANES channels][LANE_COLUMNS * LANES]
+// Tunables:
+//   LANES         the subgroup's width, which is also the work-group's
+//   ROWS          pixels for each subgroup
+//   LANE_COLUMNS  columns for each lane
+#include "convolution.h"
+#include "lanes.h"
+
+LANE_KERNEL convolution_lanes(CONVOLUTION_ARGUMENTS) {
+    BEGIN_LANES;
+    const Problem problem = OWN_PROBLEM;
+    const Tile tile = tileNumber(problem, ownWorkGroup(problem), ROWS, LANE_COLUMNS * LANES);
+    const __global float* panel =
+        weights + problem.weightOffset + tile.panel * problem.steps * LANES * LANE_COLUMNS * LANES;
+
+    Place origins[ROWS];
+    float sums[ROWS][LANE_COLUMNS];
+    UNROLL
+    for (int row = 0; row < ROWS; ++row) {
+        origins[row] = rowOrigin(problem, tile, row);
+        UNROLL
+        for (int column = 0; column < LANE_COLUMNS; ++column)
+            sums[row][column] = 0;
+    }
+
+    for (int number = 0; number < problem.steps; ++number) {
+        const Step step = stepNumber(problem, number, LANES);
+        const int channel = step.channel + laneNumber();
+        float inputs[ROWS];
+        UNROLL
+        for (int row = 0; row < ROWS; ++row) {
+            const int offset = origins[row].offset + step.tap.offset + channel * problem.sampler.channelStride;
+            const bool valid = tapIsInside(problem.sampler, origins[row], step.tap) & (channel < problem.channels);
+            inputs[row] = valid ? loadScalar(source, offset, INPUT_HALF) : 0;
+        }
+        for (int lane = 0; lane < LANES; ++lane, panel += LANE_COLUMNS * LANES) {
+            float columns[LANE_COLUMNS];
+            UNROLL
+            for (int column = 0; column < LANE_COLUMNS; ++column)
+                columns[column] = laneBlockRead(panel + column * LANES);
+            UNROLL
+            for (int row = 0; row < ROWS; ++row) {
+                const float input = laneBroadcast(lanes, inputs[row], lane);
+                UNROLL
+                for (int column = 0; column < LANE_COLUMNS; ++column)
+                    sums[row][column] = input * columns[column] + sums[row][column];
+            }
+        }
+    }
+
+    UNROLL
+    for (int row = 0; row < ROWS; ++row) {
+        UNROLL
+        for (int column = 0; column < LANE_COLUMNS; ++column)
+            finishInTile(source, arena, biases, problem, tile, row, column * LANES + laneNumber(), sums[row][column]);
+    }
+}

@@ -1,0 +1,264 @@
+// Convolution on matrix units.
+//   weights  [block of 32 columns][step][4 fragments][lane][4 words], halves if the input is
+//
+// The weights are the product's A and the pixels its B. A step is 64 bytes of one pixel, of which each of four lanes
+// loads 16 as they lie; the host permutes the weights to match, and so that a lane ends up with 4 adjacent columns.
+//
+// FP32 keeps its accuracy and range as a TF32 product plus one BF16 product that restores what TF32 cut off:
+//   a * b = high(a) * high(b) + low(a) * b + high(a) * low(b)
+// Tunables:
+//   ROW_FRAGMENTS, COLUMN_BLOCKS    fragments of 8 rows, and blocks of 32 columns, for each subgroup
+//   ROW_SUBGROUPS, COLUMN_SUBGROUPS subgroups across the tile
+//   DEPTH_SPLIT                     slices of such subgroups that share the sum; fills the device on small maps
+//   STAGES                          steps in flight through local memory; 0 loads straight into registers
+#define TILE_ROWS (ROW_SUBGROUPS * ROW_FRAGMENTS * 8)
+#define TILE_COLUMNS (COLUMN_SUBGROUPS * COLUMN_BLOCKS * 32)
+
+#include "convolution.h"
+#include "lanes_matrix.h"
+
+#define LANE_CHANNELS (INPUT_HALF ? 8 : 4)
+#define STEP_CHANNELS (4 * LANE_CHANNELS)
+#define SLICE_THREADS (ROW_SUBGROUPS * COLUMN_SUBGROUPS * LANES)
+#define COLUMN_FRAGMENTS (2 * COLUMN_BLOCKS)
+
+// Sizes in quads of four words.
+#define BLOCK_QUADS (4 * LANES)
+#define PIXEL_QUADS (TILE_ROWS * 4)
+#define WEIGHT_QUADS (TILE_COLUMNS * 4)
+#define STAGE_QUADS (PIXEL_QUADS + WEIGHT_QUADS)
+#define SUM_QUADS (DEPTH_SPLIT > 1 ? TILE_VECTORS : 1)
+#define SLICE_QUADS (STAGES * STAGE_QUADS > SUM_QUADS ? STAGES * STAGE_QUADS : SUM_QUADS)
+
+// One step's operands. Each quad of pixels meets two fragments of weights, one for each half of it.
+typedef struct {
+    uint4 weights[COLUMN_FRAGMENTS][2];
+    uint4 pixels[ROW_FRAGMENTS];
+} Fragments;
+
+typedef float4 Sums[COLUMN_FRAGMENTS][ROW_FRAGMENTS];
+
+#if INPUT_HALF
+INLINE void multiply(Lanes lanes, Sums sums, const Fragments* fragments) {
+    UNROLL
+    for (int part = 0; part < 2; ++part) {
+        UNROLL
+        for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS; ++i) {
+            const int column = i / ROW_FRAGMENTS;
+            const int row = i % ROW_FRAGMENTS;
+            sums[column][row] = laneMultiply(lanes, HALF_PAIRS, sums[column][row], fragments->weights[column][part],
+                                             part == 0 ? fragments->pixels[row].lo : fragments->pixels[row].hi);
+        }
+    }
+}
+#else
+INLINE uint4 bfloatPairs(float4 first, float4 second) {
+    return (uint4)(bfloatPair(first.x, second.x), bfloatPair(first.y, second.y), bfloatPair(first.z, second.z),
+                   bfloatPair(first.w, second.w));
+}
+
+INLINE float4 highPart(uint4 bits) {
+    return as_float4(bits & TF32_BITS);
+}
+
+INLINE float4 lowPart(uint4 bits) {
+    return as_float4(bits) - highPart(bits);
+}
+
+INLINE void multiply(Lanes lanes, Sums sums, const Fragments* fragments) {
+    uint4 weightPairs[COLUMN_FRAGMENTS][2];
+    UNROLL
+    for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i) {
+        const uint4 bits = fragments->weights[i / 2][i % 2];
+        weightPairs[i / 2][i % 2] = bfloatPairs(lowPart(bits), highPart(bits));
+    }
+    UNROLL
+    for (int row = 0; row < ROW_FRAGMENTS; ++row) {
+        const uint4 pixels = fragments->pixels[row];
+        const uint4 pixelPairs = bfloatPairs(as_float4(pixels), lowPart(pixels));
+        UNROLL
+        for (int column = 0; column < COLUMN_FRAGMENTS; ++column) {
+            // Matrix units round towards zero, which would shrink a long sum. So each step starts afresh.
+            float4 part = laneMultiply(lanes, BFLOAT_PAIRS, 0, weightPairs[column][0], pixelPairs.lo);
+            part = laneMultiply(lanes, BFLOAT_PAIRS, part, weightPairs[column][1], pixelPairs.hi);
+            part = laneMultiply(lanes, TF32, part, fragments->weights[column][0], pixels.lo);
+            sums[column][row] += laneMultiply(lanes, TF32, part, fragments->weights[column][1], pixels.hi);
+        }
+    }
+}
+#endif
+
+// Where a work-item finds its quads at any step. Past the last step, pixels are zero.
+typedef struct {
+    Place tap;
+    bool hasChannels;
+    int weightQuad;
+} Cursor;
+
+INLINE Cursor cursorAt(Problem problem, int number) {
+    const Step step = stepNumber(problem, number, STEP_CHANNELS);
+    const int channel = step.channel + laneNumber() % 4 * LANE_CHANNELS;
+    Cursor cursor = {step.tap, channel < problem.channels, min(number, problem.steps - 1) * BLOCK_QUADS};
+    cursor.tap.offset += channel;
+    return cursor;
+}
+
+INLINE bool pixelIsValid(Problem problem, Place origin, Cursor cursor) {
+    return tapIsInside(problem.sampler, origin, cursor.tap) & cursor.hasChannels;
+}
+
+INLINE const __global uint4* quadAt(SOURCE source, int offset) {
+    return (const __global uint4*)((const __global uchar*)source + (size_t)(uint)offset * (INPUT_HALF ? 2 : 4));
+}
+
+// The first quad of one of the tile's blocks. Blocks past the end repeat the last one.
+INLINE int blockStart(Problem problem, Tile tile, int block) {
+    const int blocks = DIVIDE_ROUNDING_UP(problem.columns, 32);
+    const int inGroup = min((tile.column - tile.group * problem.columns) / 32 + block, blocks - 1);
+    return problem.weightOffset / 4 + (tile.group * blocks + inGroup) * problem.steps * BLOCK_QUADS;
+}
+
+#if STAGES
+#define PIXEL_COPIES DIVIDE_ROUNDING_UP(PIXEL_QUADS, SLICE_THREADS)
+#define WEIGHT_COPIES DIVIDE_ROUNDING_UP(WEIGHT_QUADS, SLICE_THREADS)
+
+INLINE void beginStage(__local uint4* stage, SOURCE source, SOURCE weights, Problem problem, const Place* origins,
+                       const int* weightStarts, int thread, int step) {
+    const Cursor cursor = cursorAt(problem, step);
+    UNROLL
+    for (int i = 0; i < PIXEL_COPIES; ++i) {
+        const bool valid = pixelIsValid(problem, origins[i], cursor);
+        if (PIXEL_QUADS % SLICE_THREADS == 0 || thread + i * SLICE_THREADS < PIXEL_QUADS)
+            beginCopy(stage + thread + i * SLICE_THREADS,
+                      quadAt(source, valid ? origins[i].offset + cursor.tap.offset : 0), valid, true);
+    }
+    UNROLL
+    for (int i = 0; i < WEIGHT_COPIES; ++i)
+        if (WEIGHT_QUADS % SLICE_THREADS == 0 || thread + i * SLICE_THREADS < WEIGHT_QUADS)
+            beginCopy(stage + PIXEL_QUADS + thread + i * SLICE_THREADS,
+                      (const __global uint4*)weights + (uint)(weightStarts[i] + cursor.weightQuad), true, false);
+}
+
+INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, SOURCE weights, Problem problem,
+                       Tile tile, int slice, int firstRow, int firstBlock) {
+    const int thread = (uint)get_local_id(0) % SLICE_THREADS;
+    __local uint4* stages = shared + slice * STAGES * STAGE_QUADS;
+    Place origins[PIXEL_COPIES];
+    UNROLL
+    for (int i = 0; i < PIXEL_COPIES; ++i)
+        origins[i] = rowOrigin(problem, tile, (thread + i * SLICE_THREADS) / 4);
+    int weightStarts[WEIGHT_COPIES];
+    UNROLL
+    for (int i = 0; i < WEIGHT_COPIES; ++i) {
+        const int quad = thread + i * SLICE_THREADS;
+        weightStarts[i] = blockStart(problem, tile, quad / BLOCK_QUADS) + quad % BLOCK_QUADS;
+    }
+
+    UNROLL
+    for (int stage = 0; stage < STAGES - 1; ++stage) {
+        if (stage * DEPTH_SPLIT < problem.steps)
+            beginStage(stages + stage * STAGE_QUADS, source, weights, problem, origins, weightStarts, thread,
+                       stage * DEPTH_SPLIT + slice);
+        closeCopyBatch();
+    }
+    int ready = 0;
+    int vacant = (STAGES - 1) * STAGE_QUADS;
+    for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
+        awaitCopiesExcept(STAGES - 2);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const __local uint4* own = stages + ready + laneNumber();
+        Fragments fragments;
+        UNROLL
+        for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i)
+            fragments.weights[i / 2][i % 2] = own[PIXEL_QUADS + firstBlock * BLOCK_QUADS + i * LANES];
+        UNROLL
+        for (int i = 0; i < ROW_FRAGMENTS; ++i)
+            fragments.pixels[i] = own[firstRow * 4 + i * LANES];
+
+        const int ahead = step + (STAGES - 1) * DEPTH_SPLIT;
+        if (ahead < problem.steps)
+            beginStage(stages + vacant, source, weights, problem, origins, weightStarts, thread, ahead + slice);
+        closeCopyBatch();
+        multiply(lanes, sums, &fragments);
+        vacant = ready;
+        ready = ready == (STAGES - 1) * STAGE_QUADS ? 0 : ready + STAGE_QUADS;
+    }
+    // The partial sums are about to take the stages' place.
+    if (DEPTH_SPLIT > 1)
+        barrier(CLK_LOCAL_MEM_FENCE);
+}
+#else
+INLINE void load(Fragments* fragments, SOURCE source, SOURCE weights, Problem problem, const Place* origins,
+                 const int* weightStarts, int step) {
+    const Cursor cursor = cursorAt(problem, step);
+    UNROLL
+    for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i)
+        fragments->weights[i / 2][i % 2] =
+            ((const __global uint4*)weights + (uint)(weightStarts[i / 4] + cursor.weightQuad))[i % 4 * LANES];
+    UNROLL
+    for (int i = 0; i < ROW_FRAGMENTS; ++i) {
+        fragments->pixels[i] = 0;
+        if (pixelIsValid(problem, origins[i], cursor))
+            fragments->pixels[i] = *quadAt(source, origins[i].offset + cursor.tap.offset);
+    }
+}
+
+INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, SOURCE weights, Problem problem,
+                       Tile tile, int slice, int firstRow, int firstBlock) {
+    Place origins[ROW_FRAGMENTS];
+    UNROLL
+    for (int i = 0; i < ROW_FRAGMENTS; ++i)
+        origins[i] = rowOrigin(problem, tile, firstRow + i * 8 + laneNumber() / 4);
+    int weightStarts[COLUMN_BLOCKS];
+    UNROLL
+    for (int i = 0; i < COLUMN_BLOCKS; ++i)
+        weightStarts[i] = blockStart(problem, tile, firstBlock + i) + laneNumber();
+
+    Fragments next;
+    load(&next, source, weights, problem, origins, weightStarts, slice);
+    for (int step = DEPTH_SPLIT; step < problem.steps; step += DEPTH_SPLIT) {
+        const Fragments present = next;
+        load(&next, source, weights, problem, origins, weightStarts, step + slice);
+        multiply(lanes, sums, &present);
+    }
+    multiply(lanes, sums, &next);
+}
+#endif
+
+KERNEL convolution_matrix(CONVOLUTION_ARGUMENTS) {
+    BEGIN_LANES;
+    __local uint4 shared[DEPTH_SPLIT * SLICE_QUADS];
+    const Problem problem = OWN_PROBLEM;
+    const Tile tile = tileNumber(problem, ownWorkGroup(problem), TILE_ROWS, TILE_COLUMNS);
+    const uint subgroup = (uint)get_local_id(0) / LANES;
+    const int firstBlock = subgroup % COLUMN_SUBGROUPS * COLUMN_BLOCKS;
+    const int firstRow = subgroup / COLUMN_SUBGROUPS % ROW_SUBGROUPS * ROW_FRAGMENTS * 8;
+    const int slice = DEPTH_SPLIT > 1 ? subgroup / (COLUMN_SUBGROUPS * ROW_SUBGROUPS) : 0;
+
+    Sums sums;
+    UNROLL
+    for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS; ++i)
+        sums[i / ROW_FRAGMENTS][i % ROW_FRAGMENTS] = 0;
+    accumulate(lanes, sums, shared, source, weights, problem, tile, slice, firstRow, firstBlock);
+
+    __local float4* partialSums = (__local float4*)shared;
+    UNROLL
+    for (int i = 0; i < ROW_FRAGMENTS * 2; ++i) {
+        const int row = firstRow + i / 2 * 8 + laneNumber() % 4 * 2 + i % 2;
+        UNROLL
+        for (int block = 0; block < COLUMN_BLOCKS; ++block) {
+            const float4 left = sums[2 * block][i / 2];
+            const float4 right = sums[2 * block + 1][i / 2];
+            const float4 value = i % 2 == 0 ? (float4)(left.even, right.even) : (float4)(left.odd, right.odd);
+            const int quad = (firstBlock + block) * 8 + laneNumber() / 4;
+            if (DEPTH_SPLIT == 1)
+                finishInTile(source, arena, biases, problem, tile, row, quad * 4, value);
+            else
+                partialSums[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
+        }
+    }
+#if DEPTH_SPLIT > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+    finishSplitTile(source, arena, biases, problem, tile, partialSums);
+#endif
+}

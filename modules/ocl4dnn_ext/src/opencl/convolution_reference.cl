@@ -1,0 +1,21 @@
+// The simplest convolution: one work-item for each output. It is the last resort before the CPU.
+//   weights  [column][tap][channel]
+#include "convolution.h"
+
+KERNEL convolution_reference(CONVOLUTION_ARGUMENTS) {
+    const Problem problem = OWN_PROBLEM;
+    const Sampler sampler = problem.sampler;
+    const Tile tile = tileNumber(problem, ownWorkGroup(problem) * GROUP_SIZE + get_local_id(0), 1, 1);
+    const Place origin = rowOrigin(problem, tile, 0);
+    weights += problem.weightOffset + tile.panel * sampler.taps.value * problem.channels;
+
+    float sum = 0;
+    for (int number = 0; number < sampler.taps.value; ++number) {
+        const Place tap = tapNumber(sampler, number);
+        if (tapIsInside(sampler, origin, tap))
+            for (int channel = 0; channel < problem.channels; ++channel)
+                sum += loadScalar(source, origin.offset + tap.offset + channel * sampler.channelStride, INPUT_HALF) *
+                       weights[number * problem.channels + channel];
+    }
+    finishInTile(source, arena, biases, problem, tile, 0, 0, sum);
+}

@@ -1,0 +1,70 @@
+// Pooling. A work-item reduces one window, or a share of it, for one vector of channels.
+// Tunables:
+//   VECTOR        channels for each work-item
+//   WINDOW_SPLIT  work-items that share a window; for global pooling
+// Defines:
+//   POOLING       0 takes the maximum, 1 its index (with scalars and no split), 2 the sum and 3 the average
+#include "sampler.h"
+
+#define TAKES_MAXIMUM (POOLING <= 1)
+#define GROUP_OUTPUTS (GROUP_SIZE / WINDOW_SPLIT)
+
+INLINE Vector reduced(Vector a, Vector b) {
+    return TAKES_MAXIMUM ? (b > a ? b : a) : a + b;
+}
+
+INLINE int areaWithin(Sampler sampler, Place origin, int top, int left, int bottom, int right) {
+    return max(min(origin.y + sampler.height, bottom) - max(origin.y, top), 0) *
+           max(min(origin.x + sampler.width.value, right) - max(origin.x, left), 0);
+}
+
+KERNEL pooling(SOURCE source, __global float* arena, PoolingArguments arguments) {
+    const Sampler sampler = arguments.sampler;
+    const int part = get_local_id(0) / GROUP_OUTPUTS;
+    const int index = get_group_id(0) * GROUP_OUTPUTS + get_local_id(0) % GROUP_OUTPUTS;
+    int row = min(index, arguments.count - 1);
+    const int channel = peel(&row, arguments.vectors) * VECTOR;
+    const Place origin = windowOrigin(sampler, row);
+
+    const Vector neutral = TAKES_MAXIMUM ? -INFINITY : 0;
+    Vector result = neutral;
+    int indexOfMaximum = -1;
+#if FIXED_WIDTH
+    UNROLL
+    for (int number = 0; number < FIXED_HEIGHT * FIXED_WIDTH; ++number) {
+        const Place tap = tapAt(sampler, number / FIXED_WIDTH, number % FIXED_WIDTH);
+#else
+#pragma unroll 4
+    for (int number = part; number < sampler.taps.value; number += WINDOW_SPLIT) {
+        const Place tap = tapNumber(sampler, number);
+#endif
+        const bool inside = tapIsInside(sampler, origin, tap);
+        const Vector loaded =
+            loadVector(source, (inside ? origin.offset + tap.offset : sampler.offset) + channel, INPUT_HALF);
+        const Vector value = inside ? loaded : neutral;
+        if (POOLING == 1 && anyOf(value > result))
+            indexOfMaximum = (origin.y + tap.y) * sampler.inputWidth + origin.x + tap.x;
+        result = reduced(result, value);
+    }
+
+#if WINDOW_SPLIT > 1
+    __local Vector parts[GROUP_SIZE];
+    parts[get_local_id(0)] = result;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int other = 1; other < WINDOW_SPLIT && part == 0; ++other)
+        result = reduced(result, parts[get_local_id(0) + other * GROUP_OUTPUTS]);
+#endif
+
+    if (POOLING == 3)
+        result /= (float)areaWithin(sampler, origin, arguments.countedTop, arguments.countedLeft,
+                                    arguments.countedBottom, arguments.countedRight);
+    if (areaWithin(sampler, origin, 0, 0, sampler.inputHeight, sampler.inputWidth) == 0)
+        result = 0;
+    if (POOLING == 1)
+        result = (float)indexOfMaximum;
+    const int pixel = peel(&row, sampler.outputPixels);
+    const PixelLayout output = arguments.output;
+    if (part == 0 && index < arguments.count)
+        storeVector(arena, output.offset + row * output.imageStride + pixel * output.pixelStride + channel, OUTPUT_HALF,
+                    result);
+}

@@ -1,0 +1,72 @@
+// Merges the classes' sorted survivors into output rows. A survivor's row is the number of better ones, which a binary
+// search of each class gives, so nothing is moved twice. A work-group takes SLOTS survivors of one list.
+// Tunables:
+//   SLOTS, SEARCHERS  survivors for each work-group, and work-items that share the classes for each
+#include "boxes.h"
+
+INLINE int countBetter(const __global float* scores, int count, float score, bool winsTies) {
+    int low = 0;
+    while (low < count) {
+        const int middle = (low + count) / 2;
+        const bool better = winsTies ? scores[middle] >= score : scores[middle] > score;
+        low = better ? middle + 1 : low;
+        count = better ? count : middle;
+    }
+    return low;
+}
+
+INLINE int sumOfSearchers(__local int* parts, int part) {
+    if (SEARCHERS == 1)
+        return part;
+    parts[get_local_id(0)] = part;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = 0;
+    for (int searcher = 0; searcher < SEARCHERS; ++searcher)
+        sum += parts[searcher * SLOTS + get_local_id(0) % SLOTS];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return sum;
+}
+
+KERNEL rank_detections(__global float* arena, DetectionArguments detection) {
+    __local int parts[GROUP_SIZE];
+    const int groupsPerList = DIVIDE_ROUNDING_UP(detection.keptPerClass, SLOTS);
+    const int list = (int)get_group_id(0) / groupsPerList;
+    const int slot = (int)get_group_id(0) % groupsPerList * SLOTS + get_local_id(0) % SLOTS;
+    const int searcher = get_local_id(0) / SLOTS;
+    const int image = list / detection.classes;
+    const int label = list % detection.classes;
+    const bool exists = slot < *keptCountOf(arena, detection, list);
+    const float score = exists ? keptScoresOf(arena, detection, list)[slot] : 0;
+    const float4 box = exists ? keptBoxesOf(arena, detection, list)[slot] : (float4)0;
+
+    int rank = 0;
+    for (int other = searcher; other < detection.classes && exists; other += SEARCHERS) {
+        const int rival = list - label + other;
+        rank += other == label ? slot
+                               : countBetter(keptScoresOf(arena, detection, rival),
+                                             *keptCountOf(arena, detection, rival), score, other < label);
+    }
+    rank = sumOfSearchers(parts, rank);
+
+    int firstRow = 0;
+    int total = 0;
+    for (int each = 0; each < detection.images; ++each) {
+        int found = 0;
+        for (int other = searcher; other < detection.classes; other += SEARCHERS)
+            found += *keptCountOf(arena, detection, each * detection.classes + other);
+        firstRow = each == image ? total : firstRow;
+        total += min(sumOfSearchers(parts, found), detection.rowsPerImage);
+    }
+
+    __global float* rows = arena + detection.rowOffset;
+    if (exists && searcher == 0 && rank < detection.rowsPerImage) {
+        __global float* row = rows + (firstRow + rank) * DETECTION_ROW;
+        vstore3((float3)(image, label, score), 0, row);
+        vstore4(box, 0, row + 3);
+    }
+    const int end = detection.images * detection.rowsPerImage * DETECTION_ROW;
+    for (int i = total * DETECTION_ROW + get_global_id(0); i < end; i += get_global_size(0))
+        rows[i] = 0;
+    if (get_global_id(0) == 0)
+        ((__global int*)arena)[detection.totalOffset] = total;
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "../graph/host_arena.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// Fills a located task's inputs with fixed values on which its result is well defined.
+void seedInputs(const Task& task, HostArena& arena);
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,45 @@
+#include "target.hpp"
+
+#include "../device/abilities.hpp"
+#include "../device/digest.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+Target::Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups)
+    : device(chosen), programs(cacheFolder, chosen.identity()), configurations(cacheFolder, chosen.identity()),
+      traits(usesSubgroups ? probeAbilities(chosen, programs) : chosen.reportedTraits()) {}
+
+std::vector<Kernel> Target::bind(const Recipe& recipe, const Buffer& arena) {
+    std::vector<Kernel> kernels;
+    for (const Launch& launch : recipe.launches) {
+        std::vector<KernelArgument> arguments;
+        for (const Argument& argument : launch.arguments) {
+            if (const auto* data = std::get_if<DeviceData>(&argument))
+                arguments.emplace_back(device.share(data->key, data->contents));
+            else if (const auto* bytes = std::get_if<Bytes>(&argument))
+                arguments.emplace_back(*bytes);
+            else
+                arguments.emplace_back(arena);
+        }
+        kernels.push_back(device.makeKernel(launch.program, programs, launch.workGroups, arguments));
+    }
+    return kernels;
+}
+
+std::vector<Buffer> Target::dataOf(const Recipe& recipe) {
+    std::vector<Buffer> buffers;
+    for (const Launch& launch : recipe.launches)
+        for (const Argument& argument : launch.arguments)
+            if (const auto* data = std::get_if<DeviceData>(&argument))
+                buffers.push_back(device.share(data->key, data->contents));
+    return buffers;
+}
+
+std::string sourceDigestOf(const Recipe& recipe) {
+    std::string digests;
+    for (const Launch& launch : recipe.launches)
+        digests += launch.program.digest();
+    return digestOf(digests);
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "../kernels/family.hpp"
+#include "configuration_cache.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// A device as one Net uses it: with the abilities that it may draw on, and its cache folder.
+struct Target {
+    // An empty `cacheFolder` keeps everything in memory.
+    Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups);
+
+    // Builds the recipe's programs and uploads its data, unless that has been done.
+    std::vector<Kernel> bind(const Recipe& recipe, const Buffer& arena);
+    std::vector<Buffer> dataOf(const Recipe& recipe);
+
+    Device& device;
+    ProgramCache programs;
+    ConfigurationCache configurations;
+    DeviceTraits traits;
+};
+
+// Changes with the code of any of the recipe's kernels.
+std::string sourceDigestOf(const Recipe& recipe);
+
+} // namespace cv::ocl4dnn_ext

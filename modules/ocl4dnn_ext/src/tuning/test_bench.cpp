@@ -1,0 +1,105 @@
+#include "test_bench.hpp"
+
+#include "../graph/memory_plan.hpp"
+#include "seeded_inputs.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+constexpr size_t guardBytes = 1024;
+
+// The pause between two dependent launches, which their own times leave out.
+constexpr double launchGapMicroseconds = 1.5;
+
+} // namespace
+
+TestBench::TestBench(Job job, Target& target, int samples)
+    : job_(std::move(job)), target_(target), scratchStart_(layOut()), host_(scratchStart_ + guardBytes),
+      queue_(target.device, Queue::Timing::On) {
+    job_.scratchOffset = static_cast<int>(scratchStart_ / sizeof(float));
+    std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
+    for (const Task& task : job_.tasks) {
+        seedInputs(task, host_);
+        expectations_.emplace_back(task, host_, std::max<int>(samples / job_.tasks.size(), samples / 4));
+    }
+}
+
+// Gives each operand memory of its own, with the alignment that it has in the network. Returns where that ends.
+size_t TestBench::layOut() {
+    size_t end = arenaAlignment;
+    const auto placeOperand = [&](Operand& operand) {
+        const size_t start = end + guardBytes + operand.firstByte() % arenaAlignment;
+        operand.offset = static_cast<int>(start / operand.elementBytes());
+        end = roundUp(start + operand.spanBytes() + guardBytes, arenaAlignment);
+    };
+    for (Task& task : job_.tasks)
+        std::for_each(task.inputs.begin(), task.inputs.end(), placeOperand);
+    outputsStart_ = end;
+    for (Task& task : job_.tasks)
+        std::for_each(task.outputs.begin(), task.outputs.end(), placeOperand);
+    return end;
+}
+
+Verdict TestBench::check(const Configuration& configuration) {
+    try {
+        std::string fault = findFault(configuration.recipe(job_, target_.traits));
+        return {fault.empty(), std::move(fault)};
+    } catch (const DeviceError& error) {
+        if (error.lacksMemory())
+            throw;
+        return {false, error.what()};
+    }
+}
+
+std::string TestBench::findFault(const Recipe& recipe) {
+    const size_t scratchEnd = scratchStart_ + recipe.scratchBytes;
+    kernels_.clear();
+    if (arena_.bytes < scratchEnd + guardBytes) {
+        arena_ = {};
+        const Buffer arena = target_.device.allocate(scratchEnd + guardBytes);
+        queue_.write(arena, 0, outputsStart_, host_.bytes());
+        queue_.finish();
+        arena_ = arena;
+    }
+    data_ = target_.dataOf(recipe);
+    kernels_ = target_.bind(recipe, arena_);
+    queue_.fill(arena_, outputsStart_, scratchEnd + guardBytes - outputsStart_, poison);
+    for (const Kernel& kernel : kernels_)
+        queue_.launch(kernel);
+    queue_.read(arena_, outputsStart_, scratchStart_ - outputsStart_, host_.bytes() + outputsStart_);
+    queue_.read(arena_, scratchEnd, guardBytes, host_.bytes() + scratchStart_);
+    queue_.takeMicroseconds();
+
+    for (const Expectations& each : expectations_)
+        if (std::string fault = each.consumeOutputs(host_); !fault.empty())
+            return fault;
+    return isPoison(outputsStart_, scratchStart_ + guardBytes) ? "" : "it wrote outside its outputs";
+}
+
+bool TestBench::isPoison(size_t first, size_t end) const {
+    const auto* words = reinterpret_cast<const std::uint32_t*>(host_.bytes());
+    return std::all_of(words + first / 4, words + end / 4, [](std::uint32_t word) { return word == poison; });
+}
+
+double TestBench::microseconds() {
+    const auto medianOf = [&](int runs) {
+        for (int run = 0; run < runs; ++run)
+            for (const Kernel& kernel : kernels_)
+                queue_.launch(kernel);
+        const std::vector<double> launches = queue_.takeMicroseconds();
+        std::vector<double> totals(runs);
+        for (size_t launch = 0; launch < launches.size(); ++launch)
+            totals[launch / kernels_.size()] += launches[launch];
+        std::nth_element(totals.begin(), totals.begin() + runs / 2, totals.end());
+        return totals[runs / 2] + launchGapMicroseconds * static_cast<double>(kernels_.size() - 1);
+    };
+    constexpr double budget = 3000;
+    const double first = medianOf(1);
+    return first > 20 * budget ? first
+                               : medianOf(static_cast<int>(std::clamp(budget / std::max(first, 1.0), 3.0, 21.0)));
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,46 @@
+// Runs one job's configurations apart from any network, on seeded inputs, to check them and to time them.
+//
+//   [status word][inputs][guard, output, guard, ...][scratch, guard]
+//
+// All but the inputs' elements is poison beforehand, so a stray read shows in the result and a stray write in a guard.
+#pragma once
+
+#include "../device/queue.hpp"
+#include "expectations.hpp"
+#include "target.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+class TestBench {
+public:
+    TestBench(Job job, Target& target, int samples = 512);
+    TestBench(const TestBench&) = delete;
+    TestBench& operator=(const TestBench&) = delete;
+
+    // Fails a configuration that does not build, does not launch or is wrong. Throws if the device lacks the memory.
+    Verdict check(const Configuration& configuration);
+
+    // The median device time of the configuration that last passed.
+    double microseconds();
+
+    // Keeps that configuration's weights on the device for as long as it is held.
+    const std::vector<Buffer>& data() const { return data_; }
+
+private:
+    size_t layOut();
+    std::string findFault(const Recipe& recipe);
+    bool isPoison(size_t first, size_t end) const;
+
+    Job job_;
+    Target& target_;
+    size_t outputsStart_ = 0;
+    size_t scratchStart_;
+    HostArena host_;
+    std::vector<Expectations> expectations_;
+    Queue queue_;
+    Buffer arena_;
+    std::vector<Kernel> kernels_;
+    std::vector<Buffer> data_;
+};
+
+} // namespace cv::ocl4dnn_ext

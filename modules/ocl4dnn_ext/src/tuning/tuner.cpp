@@ -1,0 +1,178 @@
+#include "tuner.hpp"
+
+#include "selection.hpp"
+#include "test_bench.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// How far down its list each job gets in each round, so that a short budget still reaches them all.
+constexpr size_t breadths[] = {4, 10, 24, 56};
+
+struct Search {
+    const Job* job = nullptr;
+    int repeats = 1;
+    std::vector<Configuration> candidates;
+    std::map<std::string, double> times; // by configuration; infinite if it failed
+    const Configuration* best = nullptr;
+
+    double bestTime() const { return best ? times.at(best->text()) : candidates.front().microseconds; }
+};
+
+// The present choice, then each family's favourite, then the rest as the cost model ranks them.
+std::vector<Configuration> promisingCandidates(const Job& job, const Target& target) {
+    constexpr double hopeless = 4;
+    std::set<std::string> seen;
+    const Shortlist shortlist = shortlistFor(job, target, seen);
+    seen.clear();
+    double lowest = lastResort;
+    for (const Candidate& candidate : shortlist.candidates)
+        lowest = std::min(lowest, candidate.configuration.microseconds);
+
+    std::vector<Configuration> leaders;
+    std::vector<Configuration> others;
+    std::set<const Family*> families;
+    for (const auto& [configuration, origin] : shortlist.candidates) {
+        const bool isTuned = origin != Origin::CostModel;
+        if ((isTuned || configuration.microseconds < hopeless * lowest) && seen.insert(configuration.text()).second)
+            (isTuned || families.insert(configuration.family).second ? leaders : others).push_back(configuration);
+    }
+    leaders.insert(leaders.end(), others.begin(), others.end());
+    return leaders;
+}
+
+class Tuner {
+public:
+    Tuner(const std::vector<Job>& jobs, Target& target, double seconds, const TuningProgress& progress)
+        : target_(target), seconds_(seconds), progress_(progress) {
+        std::map<std::string, size_t> known;
+        for (const Job& job : jobs) {
+            if (const auto same = known.find(describe(job)); same != known.end()) {
+                ++searches_[same->second].repeats;
+            } else if (std::vector<Configuration> candidates = promisingCandidates(job, target); !candidates.empty()) {
+                known[describe(job)] = searches_.size();
+                planned_ += std::min(candidates.size(), *std::rbegin(breadths));
+                searches_.push_back({&job, 1, std::move(candidates)});
+            }
+        }
+    }
+
+    void run() {
+        for (const size_t breadth : breadths) {
+            std::stable_sort(searches_.begin(), searches_.end(), [](const Search& a, const Search& b) {
+                return a.repeats * a.bestTime() > b.repeats * b.bestTime();
+            });
+            for (Search& search : searches_)
+                advance(search, breadth);
+        }
+        consolidate();
+        if (progress_ && !isStopped_)
+            progress_(1, "");
+    }
+
+private:
+    bool mayContinue(const Job& job) {
+        const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count() / seconds_;
+        const double fraction = std::max(elapsed, static_cast<double>(tried_) / static_cast<double>(planned_));
+        if (progress_ && !isStopped_ && elapsed < 1)
+            isStopped_ = !progress_(std::min(fraction, 0.99), job.layers.empty() ? "" : job.layers.front());
+        return !isStopped_ && elapsed < 1;
+    }
+
+    bool winsElsewhere(const std::string& text) const {
+        return std::any_of(searches_.begin(), searches_.end(),
+                           [&](const Search& other) { return other.best && other.best->text() == text; });
+    }
+
+    // Another job's winner is built already, so it is tried however far down the list it stands.
+    void advance(Search& search, size_t breadth) {
+        std::optional<TestBench> bench;
+        for (size_t index = 0; index < search.candidates.size(); ++index) {
+            const Configuration& candidate = search.candidates[index];
+            const std::string text = candidate.text();
+            if (search.times.count(text) != 0 || (index >= breadth && !winsElsewhere(text)))
+                continue;
+            if (!mayContinue(*search.job))
+                return;
+            ++tried_;
+            search.times[text] = measure(*search.job, candidate, bench, search.best != nullptr);
+            if (std::isfinite(search.times[text]) && (!search.best || search.times[text] < search.bestTime()))
+                choose(search, candidate);
+        }
+    }
+
+    double measure(const Job& job, const Configuration& candidate, std::optional<TestBench>& bench, bool mayBar) {
+        const std::optional<Verdict> known = storedVerdict(job, candidate.recipe(job, target_.traits), target_);
+        if (known && !known->passed)
+            return infinity;
+        try {
+            const Verdict verdict = (bench ? *bench : bench.emplace(job, target_)).check(candidate);
+            if (!verdict.passed && mayBar)
+                storeVerdict(job, candidate, verdict, target_);
+            return verdict.passed ? bench->microseconds() : infinity;
+        } catch (const DeviceError& error) {
+            if (!error.lacksMemory())
+                throw;
+            return infinity;
+        }
+    }
+
+    void choose(Search& search, const Configuration& winner) {
+        search.best = &winner;
+        const std::string digest = sourceDigestOf(winner.recipe(*search.job, target_.traits));
+        target_.configurations.store(describe(*search.job), {winner.text(), digest, search.bestTime()});
+    }
+
+    // Each distinct configuration is a program to build at a cold start, so near ties go to those that serve most jobs.
+    void consolidate() {
+        constexpr double nearTie = 1.04;
+        std::vector<Search*> open;
+        for (Search& search : searches_)
+            if (search.best)
+                open.push_back(&search);
+        while (!open.empty()) {
+            std::map<std::string, double> merits;
+            for (const Search* search : open)
+                for (const auto& [text, time] : search->times)
+                    if (time <= nearTie * search->bestTime())
+                        merits[text] += search->bestTime() / time;
+            if (merits.empty())
+                return;
+            const std::string favourite = std::max_element(merits.begin(), merits.end(), [](auto& a, auto& b) {
+                                              return a.second < b.second;
+                                          })->first;
+            const auto adopts = [&](Search* search) {
+                const auto time = search->times.find(favourite);
+                if (time == search->times.end() || time->second > nearTie * search->bestTime())
+                    return false;
+                choose(*search, *std::find_if(search->candidates.begin(), search->candidates.end(),
+                                              [&](const Configuration& each) { return each.text() == favourite; }));
+                return true;
+            };
+            open.erase(std::remove_if(open.begin(), open.end(), adopts), open.end());
+        }
+    }
+
+    Target& target_;
+    double seconds_;
+    const TuningProgress& progress_;
+    Clock::time_point start_ = Clock::now();
+    std::vector<Search> searches_;
+    size_t planned_ = 0;
+    size_t tried_ = 0;
+    bool isStopped_ = false;
+};
+
+} // namespace
+
+void tune(const std::vector<Job>& jobs, Target& target, double seconds, const TuningProgress& progress) {
+    Tuner(jobs, target, seconds, progress).run();
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,14 @@
+// Searches each job's configurations by device time, and stores the winners as the user's tuning.
+#pragma once
+
+#include "target.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// Hears the share that is done and a layer of the job in hand. Returning false stops the search.
+using TuningProgress = std::function<bool(double fraction, const std::string& layer)>;
+
+// Ends when it has tried all that is promising, or soon after `seconds`. Each find is stored as it is made.
+void tune(const std::vector<Job>& jobs, Target& target, double seconds, const TuningProgress& progress);
+
+} // namespace cv::ocl4dnn_ext
