@@ -39,33 +39,35 @@ std::string describePosition(size_t output, const Shape& coordinates) {
 
 } // namespace
 
-Expectations::Expectations(const Task& task, const HostArena& arena, int mostSamples) : task_(task) {
+Expectations::Expectations(const Task& task, const HostArena& arena, const Rigour& rigour) : task_(task) {
     const ElementFunction reference = referenceFor(task, arena);
     std::minstd_rand random;
     for (size_t output = 0; output < task.outputs.size(); ++output) {
         const Shape& shape = task.outputs[output].shape;
         // Detections are all computed anyway, and most rows may be empty.
-        const std::int64_t wanted = task.as<DetectionOutput>() ? std::max(mostSamples, 1 << 14) : mostSamples;
+        const std::int64_t wanted = task.as<DetectionOutput>() ? std::max(rigour.samples, 1 << 14) : rigour.samples;
         const bool takesAll = elementCount(shape) <= wanted;
         for (std::int64_t index = 0; index < std::min(wanted, elementCount(shape)); ++index) {
             const Shape at = takesAll ? coordinatesOf(index, shape) : sampledCoordinates(shape, random);
             samples_.push_back({output, at, reference(output, at), 0});
         }
     }
-    setTolerances(arena);
+    setTolerances(arena, rigour.inputScale * sumMagnitude(task));
 }
 
-void Expectations::setTolerances(const HostArena& arena) {
+void Expectations::setTolerances(const HostArena& arena, float sumSize) {
     double total = 0;
     for (const Sample& sample : samples_)
         total += std::isfinite(sample.value) ? std::abs(sample.value) : 0;
     const auto typical = static_cast<float>(3 * total / static_cast<double>(samples_.size()));
-    const float magnitude = task_.as<DetectionOutput>() ? 1 : std::max(typical, sumMagnitude(task_));
+    const float magnitude = task_.as<DetectionOutput>() ? 1 : std::max(typical, sumSize);
     const auto toleranceOf = [&](const Sample& sample) {
         return task_.inputs[0].isHalf || task_.outputs[sample.output].isHalf ? halfTolerance : floatTolerance;
     };
-    for (Sample& sample : samples_)
-        sample.tolerance = toleranceOf(sample) * std::max(magnitude, std::abs(sample.value)) + 1e-7F;
+    for (Sample& sample : samples_) {
+        const float smallest = task_.outputs[sample.output].isHalf ? 1e-7F : 1e-35F;
+        sample.tolerance = toleranceOf(sample) * std::max(magnitude, std::abs(sample.value)) + smallest;
+    }
 
     // A steep activation magnifies a sum's rounding error, so allow for what a slightly different sum would give.
     const auto* convolution = task_.as<Convolution>();
@@ -74,7 +76,7 @@ void Expectations::setTolerances(const HostArena& arena) {
     for (const float sign : {-1.0F, 1.0F}) {
         Task shifted = task_;
         for (float& bias : std::get<Convolution>(shifted.operation).bias)
-            bias += sign * toleranceOf(samples_.front()) * std::max(sumMagnitude(task_), std::abs(bias));
+            bias += sign * toleranceOf(samples_.front()) * std::max(sumSize, std::abs(bias));
         const ElementFunction reference = referenceFor(shifted, arena);
         for (Sample& sample : samples_) {
             const float other = reference(sample.output, sample.coordinates);

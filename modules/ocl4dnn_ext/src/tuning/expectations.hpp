@@ -8,11 +8,15 @@ namespace cv::ocl4dnn_ext {
 // Read as floats or as halves, a NaN that no arithmetic produces.
 inline constexpr std::uint32_t poison = 0xffadffad;
 
+struct Rigour {
+    int samples = 512; // for each output
+    float inputScale = 1;
+};
+
 class Expectations {
 public:
-    // Computes the reference at up to `mostSamples` positions of each output, edges included. The located `task` and
-    // `arena`, which holds its inputs, must outlive this.
-    Expectations(const Task& task, const HostArena& arena, int mostSamples);
+    // Samples the reference, edges included. The located `task` must outlive this, and `arena` holds its inputs.
+    Expectations(const Task& task, const HostArena& arena, const Rigour& rigour);
 
     // Why the outputs in the arena are wrong, or else an empty string. Turns them back into poison.
     std::string consumeOutputs(HostArena& arena) const;
@@ -25,7 +29,7 @@ private:
         float tolerance;
     };
 
-    void setTolerances(const HostArena& arena);
+    void setTolerances(const HostArena& arena, float sumSize);
     std::string consumeOutput(size_t output, HostArena& arena) const;
 
     const Task& task_;

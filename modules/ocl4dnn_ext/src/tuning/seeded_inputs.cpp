@@ -50,7 +50,7 @@ bool isClearCut(const Task& task, const HostArena& arena) {
 
 } // namespace
 
-void seedInputs(const Task& task, HostArena& arena) {
+void seedInputs(const Task& task, HostArena& arena, float scale) {
     std::minstd_rand random;
     if (task.as<DetectionOutput>()) {
         constexpr int mostAttempts = 20;
@@ -64,7 +64,7 @@ void seedInputs(const Task& task, HostArena& arena) {
     constexpr size_t period = 4099;
     std::vector<float> values(period);
     for (const Operand& input : task.inputs) {
-        std::generate(values.begin(), values.end(), [&] { return uniform(random, -1, 1); });
+        std::generate(values.begin(), values.end(), [&] { return uniform(random, -scale, scale); });
         size_t index = 0;
         forEachOffset(input, [&](int offset) { arena.store(input, offset, values[index++ % period]); });
     }

@@ -5,6 +5,6 @@
 namespace cv::ocl4dnn_ext {
 
 // Fills a located task's inputs with fixed values on which its result is well defined.
-void seedInputs(const Task& task, HostArena& arena);
+void seedInputs(const Task& task, HostArena& arena, float scale);
 
 } // namespace cv::ocl4dnn_ext

@@ -40,16 +40,18 @@ void favourThoseInUse(std::vector<Configuration>& configurations, const std::set
 
 // Tuning of today's kernel source comes first. That of another release is still a better guess than the cost model's.
 void addTuned(const Job& job, const Target& target, std::vector<Configuration>& configurations, Shortlist& shortlist) {
-    TuningLookup lookup = target.configurations.find(describe(job));
+    TuningLookup lookup = target.configurations.find(target.tuningKeyOf(job));
     shortlist.notes = std::move(lookup.missReasons);
     std::vector<Candidate> outdated;
     for (const TunedEntry& entry : lookup.entries) {
         const auto offered = std::find_if(configurations.begin(), configurations.end(), [&](const Configuration& each) {
             return each.text() == entry.configuration;
         });
-        // Tuning may name a kernel that needs subgroups, which the user can turn off.
-        if (offered == configurations.end())
+        if (offered == configurations.end()) {
+            if (shortlist.candidates.empty())
+                shortlist.notes.push_back("the tuned kernel '" + entry.configuration + "' is not on offer here");
             continue;
+        }
         const bool isCurrent = sourceDigestOf(offered->recipe(job, target.traits)) == entry.sourceDigest;
         (isCurrent ? shortlist.candidates : outdated).push_back({*offered, entry.origin});
     }

@@ -7,7 +7,7 @@ namespace cv::ocl4dnn_ext {
 
 Target::Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups)
     : device(chosen), programs(cacheFolder, chosen.identity()), configurations(cacheFolder, chosen.identity()),
-      traits(usesSubgroups ? probeAbilities(chosen, programs) : chosen.reportedTraits()) {}
+      traits(usesSubgroups ? probeAbilities(chosen, programs) : chosen.reportedTraits()), isPortable(!usesSubgroups) {}
 
 std::vector<Kernel> Target::bind(const Recipe& recipe, const Buffer& arena) {
     std::vector<Kernel> kernels;

@@ -14,10 +14,14 @@ struct Target {
     std::vector<Kernel> bind(const Recipe& recipe, const Buffer& arena);
     std::vector<Buffer> dataOf(const Recipe& recipe);
 
+    // The plain kernels have tuning of their own, since they compete only with each other.
+    std::string tuningKeyOf(const Job& job) const { return describe(job) + (isPortable ? " portable" : ""); }
+
     Device& device;
     ProgramCache programs;
     ConfigurationCache configurations;
     DeviceTraits traits;
+    bool isPortable;
 };
 
 // Changes with the code of any of the recipe's kernels.

@@ -16,14 +16,14 @@ constexpr double launchGapMicroseconds = 1.5;
 
 } // namespace
 
-TestBench::TestBench(Job job, Target& target, int samples)
+TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
     : job_(std::move(job)), target_(target), scratchStart_(layOut()), host_(scratchStart_ + guardBytes),
       queue_(target.device, Queue::Timing::On) {
     job_.scratchOffset = static_cast<int>(scratchStart_ / sizeof(float));
     std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
     for (const Task& task : job_.tasks) {
-        seedInputs(task, host_);
-        expectations_.emplace_back(task, host_, std::max<int>(samples / job_.tasks.size(), samples / 4));
+        seedInputs(task, host_, rigour.inputScale);
+        expectations_.emplace_back(task, host_, rigour);
     }
 }
 
@@ -64,6 +64,9 @@ std::string TestBench::findFault(const Recipe& recipe) {
         queue_.finish();
         arena_ = arena;
     }
+    for (const Buffer& buffer : data_)
+        if (earlierBytes_ + buffer.bytes < target_.traits.memoryBytes / 16 && earlierData_.insert(buffer.handle).second)
+            earlierBytes_ += buffer.bytes;
     data_ = target_.dataOf(recipe);
     kernels_ = target_.bind(recipe, arena_);
     queue_.fill(arena_, outputsStart_, scratchEnd + guardBytes - outputsStart_, poison);

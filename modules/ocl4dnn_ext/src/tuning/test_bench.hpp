@@ -9,11 +9,13 @@
 #include "expectations.hpp"
 #include "target.hpp"
 
+#include <set>
+
 namespace cv::ocl4dnn_ext {
 
 class TestBench {
 public:
-    TestBench(Job job, Target& target, int samples = 512);
+    TestBench(Job job, Target& target, const Rigour& rigour = {});
     TestBench(const TestBench&) = delete;
     TestBench& operator=(const TestBench&) = delete;
 
@@ -41,6 +43,8 @@ private:
     Buffer arena_;
     std::vector<Kernel> kernels_;
     std::vector<Buffer> data_;
+    std::set<std::shared_ptr<Buffer::Handle>> earlierData_; // later configurations often pack the weights alike
+    size_t earlierBytes_ = 0;
 };
 
 } // namespace cv::ocl4dnn_ext

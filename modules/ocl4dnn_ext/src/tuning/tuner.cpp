@@ -126,7 +126,7 @@ private:
     void choose(Search& search, const Configuration& winner) {
         search.best = &winner;
         const std::string digest = sourceDigestOf(winner.recipe(*search.job, target_.traits));
-        target_.configurations.store(describe(*search.job), {winner.text(), digest, search.bestTime()});
+        target_.configurations.store(target_.tuningKeyOf(*search.job), {winner.text(), digest, search.bestTime()});
     }
 
     // Each distinct configuration is a program to build at a cold start, so near ties go to those that serve most jobs.

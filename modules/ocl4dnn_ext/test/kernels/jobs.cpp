@@ -1,0 +1,117 @@
+#include "jobs.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace cv::ocl4dnn_ext::test {
+namespace {
+
+std::vector<float> seeded(size_t count, float limit) {
+    std::mt19937 random(count);
+    std::uniform_real_distribution<float> uniform(-limit, limit);
+    std::vector<float> values(count);
+    std::generate(values.begin(), values.end(), [&] { return uniform(random); });
+    return values;
+}
+
+Shape slidOver(const Shape& input, const Window& window, int channels) {
+    const auto size = [](int length, const WindowAxis& axis) {
+        return (length + 2 * axis.padding - axis.dilation * (axis.size - 1) - 1) / axis.stride + 1;
+    };
+    return {input[0], size(input[1], window.y), size(input[2], window.x), channels};
+}
+
+Job single(Operation operation, const Shape& input, const Shape& output) {
+    return {{{std::move(operation), {denseOperand(input, 0)}, {denseOperand(output, 1)}}}};
+}
+
+} // namespace
+
+Window square(int size, int stride, int padding, int dilation) {
+    return {{size, stride, dilation, padding}, {size, stride, dilation, padding}};
+}
+
+Job convolution(const Shape& input, int columns, const Window& window, int groups) {
+    const int depth = input[3] / groups * window.taps();
+    const Weights weights(seeded(static_cast<size_t>(columns) * depth, 2 / std::sqrt(static_cast<float>(depth))));
+    return single(Convolution{window, groups, weights, seeded(columns, 0.5F), {}, {RECTIFIER, 0.5F}}, input,
+                  slidOver(input, window, columns));
+}
+
+Job depthwise(const Shape& input, const Window& window) {
+    return convolution(input, input[3], window, input[3]);
+}
+
+Job pooling(Pooling::Kind kind, const Shape& input, const Window& window, bool countsPadding) {
+    return single(Pooling{kind, window, countsPadding, window.y.padding, window.x.padding}, input,
+                  slidOver(input, window, input[3]));
+}
+
+Job detection(int images, int priors, int classes, const std::function<void(DetectionOutput&)>& change) {
+    DetectionOutput output{images, priors, classes, 0, std::min(priors, 100), 60, 0.3F, 0.45F};
+    if (change)
+        change(output);
+    Job job = single(output, {images, priors * 4 * (output.sharesBoxes ? 1 : classes)},
+                     {1, 1, images * output.rowsPerImage, 7});
+    job.tasks[0].inputs.push_back(denseOperand({images, priors * classes}, 2));
+    job.tasks[0].inputs.push_back(denseOperand({1, output.usesVariances ? 2 : 1, priors * 4}, 3));
+    return job;
+}
+
+Job jobOf(Operation operation, const Shape& shape) {
+    return single(std::move(operation), shape, shape);
+}
+
+Job inHalves(Job job) {
+    for (Task& task : job.tasks)
+        for (std::vector<Operand>* operands : {&task.inputs, &task.outputs})
+            for (Operand& operand : *operands)
+                operand.isHalf = true;
+    return job;
+}
+
+Job together(const std::vector<Job>& jobs) {
+    Job joined;
+    for (const Job& job : jobs)
+        joined.tasks.push_back(job.task());
+    return joined;
+}
+
+Job withResidual(Job job, Residual residual) {
+    Task& task = job.tasks[0];
+    std::get<Convolution>(task.operation).residual = residual;
+    task.inputs.push_back(task.outputs[0]);
+    return job;
+}
+
+Job withSlopes(Job job) {
+    auto& operation = std::get<Convolution>(job.tasks[0].operation);
+    operation.negativeSlopes = seeded(operation.bias.size(), 2);
+    return job;
+}
+
+Job withTwoOutputs(Job job, int columns) {
+    Shape first = job.task().outputs[0].shape;
+    Shape second = first;
+    first[3] = columns;
+    second[3] -= columns;
+    job.tasks[0].outputs = {denseOperand(first, 1), denseOperand(second, 2)};
+    return job;
+}
+
+Job amidChannels(Job job, int before, int after) {
+    Operand& output = job.tasks[0].outputs[0];
+    Shape whole = output.shape;
+    whole.back() += before + after;
+    output.strides = denseStrides(whole);
+    output.offset = before;
+    return job;
+}
+
+Job withPlanarInput(Job job) {
+    Operand& input = job.tasks[0].inputs[0];
+    input.strides = permuted(denseStrides(permuted(input.shape, {0, 3, 1, 2})), {0, 2, 3, 1});
+    return job;
+}
+
+} // namespace cv::ocl4dnn_ext::test

@@ -1,0 +1,70 @@
+// The self-check must catch each way in which a launch can go wrong.
+#include "sweep.hpp"
+
+#include "tuning/selection.hpp"
+
+namespace cv::ocl4dnn_ext::test {
+namespace {
+
+// The reference kernel, run on a job that differs from the one that is checked.
+Family mistaken(const std::function<void(Task&)>& mistake) {
+    return {"mistaken", {}, [mistake](Job job, const Defines& tunables, const DeviceTraits& traits) {
+                mistake(job.tasks[0]);
+                Recipe recipe = referenceConvolutionFamily().recipe(job, tunables, traits);
+                recipe.launches[0].program.defines.add({{"MISTAKEN", 1}});
+                return recipe;
+            }};
+}
+
+std::vector<float>& biasOf(Task& task) {
+    return std::get<Convolution>(task.operation).bias;
+}
+
+std::string faultOf(const Family& family) {
+    return TestBench(convolution({2, 40, 40, 4}, 16), native()).check({{}, &family}).reason;
+}
+
+void expectCaught(const std::function<void(Task&)>& mistake, const std::string& phrase) {
+    const std::string fault = faultOf(mistaken(mistake));
+    EXPECT_NE(fault.find(phrase), std::string::npos) << "the fault is '" << fault << "'";
+}
+
+TEST(SelfCheck, PassesARightKernel) {
+    EXPECT_EQ(faultOf(mistaken([](Task&) {})), "");
+}
+
+TEST(SelfCheck, CatchesWrongValues) {
+    expectCaught([](Task& task) { biasOf(task).back() += 1e-3F; }, "it gave");
+    expectCaught([](Task& task) { biasOf(task)[5] = std::nanf(""); }, "nan");
+    expectCaught([](Task& task) { task.outputs[0].shape[0] = 1; }, "nan");
+    expectCaught([](Task& task) { task.inputs[0].offset -= 4; }, "it gave");
+}
+
+TEST(SelfCheck, CatchesAStrayWrite) {
+    const Family family{"stray", {}, [](Job job, const Defines& tunables, const DeviceTraits& traits) {
+                            const Family reference = referenceConvolutionFamily();
+                            const Recipe right = reference.recipe(job, tunables, traits);
+                            job.tasks[0].outputs[0].offset += 1;
+                            return Recipe{{reference.recipe(job, tunables, traits).launches[0], right.launches[0]}};
+                        }};
+    EXPECT_EQ(faultOf(family), "it wrote outside its outputs");
+}
+
+TEST(SelfCheck, BarsAKernelOnlyOnceAnotherHasPassed) {
+    const Job job = convolution({1, 4, 4, 4}, 16);
+    const Family wrong = mistaken([](Task& task) { biasOf(task)[0] += 1; });
+    const Family right = referenceConvolutionFamily();
+    const Configuration broken{{}, &wrong};
+    Target target(native().device, "", true);
+    const auto isBarred = [&] { return storedVerdict(job, broken.recipe(job, target.traits), target).has_value(); };
+
+    EXPECT_FALSE(firstThatPasses(job, {{{broken}}}, target).candidate);
+    EXPECT_FALSE(isBarred());
+    const Choice choice = firstThatPasses(job, {{{broken}, {{{}, &right}}}}, target);
+    EXPECT_EQ(choice.candidate.value().configuration.family, &right);
+    EXPECT_NE(choice.fallbackReasons.at(0).find("'mistaken' is barred"), std::string::npos);
+    EXPECT_TRUE(isBarred());
+}
+
+} // namespace
+} // namespace cv::ocl4dnn_ext::test
