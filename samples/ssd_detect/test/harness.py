@@ -46,8 +46,9 @@ def run(*arguments, status=0):
 def assert_refused(*arguments, cause, status=1):
     result = run(*arguments, status=status)
     assert result.out == ""
-    assert len(result.err.splitlines()) == 1, result.err
-    assert cause in result.err
+    lines = [line for line in result.err.splitlines() if "OpenCL lists no GPU" not in line]
+    assert len(lines) == 1, result.err
+    assert cause in lines[0]
 
 
 @contextlib.contextmanager
