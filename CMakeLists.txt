@@ -34,6 +34,7 @@ if(OCL4DNN_BUILD_TESTS)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(apps)
 add_subdirectory(modules/ocl4dnn_ext)
 add_subdirectory(samples/ssd_detect)
 if(OCL4DNN_BUILD_TESTS)

@@ -1,5 +1,6 @@
 #include "cache_maintenance.hpp"
 
+#include "../device/cache_folder.hpp"
 #include "../device/entry_folder.hpp"
 #include "../device/program_cache.hpp"
 #include "../device/stored_file.hpp"
@@ -35,6 +36,27 @@ std::vector<TuningRecord> readExportedFile(const fs::path& file) {
 }
 
 } // namespace
+
+fs::path requireCacheFolder() {
+    fs::path folder = resolveCacheFolder("");
+    if (folder.empty())
+        CV_Error(Error::StsError, "there is no cache directory; set OPENCV_OCL4DNN_CONFIG_PATH to a folder");
+    return folder;
+}
+
+void requireWritableTuning(const fs::path& cacheFolder) {
+    CV_Assert(!cacheFolder.empty());
+    const fs::path folder = EntryFolder::pathFor(cacheFolder, tuningFormat);
+    const fs::path probe = temporaryBeside(folder / "probe");
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (!error)
+        error = writeAtomically(probe, "probe");
+    if (error)
+        CV_Error(Error::StsError, "cannot write to " + folder.string() + " (" + error.message() +
+                                      "); set OPENCV_OCL4DNN_CONFIG_PATH to another folder");
+    fs::remove(probe, error);
+}
 
 CacheContents listCache(const fs::path& cacheFolder) {
     CacheContents contents;
@@ -92,7 +114,6 @@ std::string exportTuning(const std::vector<TuningRecord>& records) {
 }
 
 size_t importTuning(const fs::path& cacheFolder, const fs::path& file) {
-    CV_Assert(!cacheFolder.empty());
     const fs::path folder = EntryFolder::pathFor(cacheFolder, tuningFormat);
     std::map<fs::path, std::string> entries;
     for (const TuningRecord& record : readExportedFile(file)) {
@@ -103,12 +124,10 @@ size_t importTuning(const fs::path& cacheFolder, const fs::path& file) {
         if (entries[target].size() > tuningFormat.maximumBytes)
             CV_Error(Error::StsParseError, file.string() + " has an entry over the size limit");
     }
-    std::error_code error;
-    fs::create_directories(folder, error);
-    for (auto entry = entries.begin(); !error && entry != entries.end(); ++entry)
-        error = writeAtomically(entry->first, entry->second);
-    if (error)
-        CV_Error(Error::StsError, "cannot write to " + folder.string() + ": " + error.message());
+    requireWritableTuning(cacheFolder);
+    for (const auto& [target, contents] : entries)
+        if (const std::error_code error = writeAtomically(target, contents))
+            CV_Error(Error::StsError, "cannot write " + target.string() + ": " + error.message());
     return entries.size();
 }
 

@@ -6,6 +6,12 @@
 
 namespace cv::ocl4dnn_ext {
 
+// The folder that the environment chooses.
+std::filesystem::path requireCacheFolder();
+
+// Lets a search fail before it starts, rather than lose what it found.
+void requireWritableTuning(const std::filesystem::path& cacheFolder);
+
 struct CacheContents {
     std::vector<TuningRecord> tuning;
     std::vector<VerdictRecord> verdicts;

@@ -1,0 +1,171 @@
+// The command line. CLI11 is slow to compile, so this file alone includes it.
+#include "command_line.hpp"
+
+#include "commands.hpp"
+#include "text.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+namespace tool {
+namespace {
+
+// Keeps the arguments alive until the chosen command has run.
+class CommandLine {
+public:
+    CommandLine() {
+        app_.require_subcommand(0, 1);
+        app_.footer("Example:\n  ocl4dnn profile MobileNetSSD_deploy.caffemodel MobileNetSSD_deploy.prototxt");
+        addDeviceCommands();
+        addProfile();
+        addTune();
+        addVerify();
+        addCacheCommands();
+#ifdef OCL4DNN_PRELOAD_LIBRARY
+        addRun();
+#endif
+    }
+
+    int run(int argc, char** argv) {
+        // CLI11 would interpret some of a program's arguments, such as `[a,b]` and `++`.
+        if (argc > 1 && argv[1] == std::string("run")) {
+            char** const dashes = std::find(argv, argv + argc, std::string("--"));
+            program_.assign(std::min(dashes + 1, argv + argc), argv + argc);
+            argc = static_cast<int>(dashes - argv);
+        }
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::Success& help) {
+            return app_.exit(help);
+        } catch (const CLI::ParseError& error) {
+            std::cerr << "ocl4dnn: " << oneLine(error.what()) << " (see --help)\n";
+            return usageError;
+        }
+        if (!chosen_) {
+            std::cerr << app_.help();
+            return usageError;
+        }
+        return chosen_();
+    }
+
+private:
+    static constexpr int usageError = 2;
+
+    CLI::App& addCommand(CLI::App& parent, const std::string& name, const std::string& summary,
+                         const std::string& example, std::function<int()> action) {
+        return *parent.add_subcommand(name, summary)
+                    ->footer("Example:\n  ocl4dnn " + example)
+                    ->callback([this, action = std::move(action)] { chosen_ = action; });
+    }
+
+    void addDeviceOptions(CLI::App& command) {
+        command.add_option("--device", model_.device, "As `ocl4dnn devices` names it, such as NVIDIA:GPU:0");
+        command.add_flag("--fp16", model_.fp16, "Store tensors in half precision");
+        command.add_flag("--no_subgroups", model_.noSubgroups, "Use the plain OpenCL C 1.2 kernels alone");
+    }
+
+    void addModelOptions(CLI::App& command) {
+        command.add_option("MODEL", model_.model, "The weights, in any format that cv::dnn::readNet takes")->required();
+        command.add_option("CONFIG", model_.config, "The description of the network, where the format has one");
+        command
+            .add_option("--shape", model_.shapes,
+                        "Such as 1x3x300x300, or NAME=1x3x300x300 once for each of several inputs. The default is "
+                        "what a Caffe model with one input declares")
+            ->allow_extra_args(false);
+        addDeviceOptions(command);
+        command.add_flag("--strict", model_.strict, "Fail rather than run any layer on the CPU");
+    }
+
+    void addDeviceCommands() {
+        addCommand(app_, "devices", "List the OpenCL devices", "devices", devices);
+        addDeviceOptions(addCommand(app_, "doctor", "Find faults in the OpenCL installation, and check the kernels",
+                                    "doctor --device NVIDIA:GPU:0", [this] { return doctor(model_); }));
+    }
+
+    void addProfile() {
+        CLI::App& command =
+            addCommand(app_, "profile", "Show each step's kernel, device time and fallbacks",
+                       "profile net.onnx --shape 1x3x224x224 --json", [this] { return profile(model_, json_); });
+        addModelOptions(command);
+        command.add_flag("--json", json_, "Print JSON rather than a table");
+    }
+
+    void addTune() {
+        CLI::App& command = addCommand(app_, "tune", "Search for faster kernels. Ctrl-C keeps what was found",
+                                       "tune ssd.caffemodel ssd.prototxt --shape 1x3x300x300 --budget 300",
+                                       [this] { return tune(model_, budgetSeconds_); });
+        addModelOptions(command);
+        command.add_option("--budget", budgetSeconds_,
+                           "Seconds to search for. By default, what lets the whole command end within 2 minutes");
+    }
+
+    void addVerify() {
+        CLI::App& command =
+            addCommand(app_, "verify", "Compare with the CPU, and name the first layer that departs",
+                       "verify ssd.caffemodel ssd.prototxt --frames *.jpg --mean 127.5 --scale 0.007843",
+                       [this] { return verify(model_, frames_); });
+        addModelOptions(command);
+        CLI::Option* files = command.add_option("--frames", frames_.files, "Images to use in place of seeded input");
+        command.add_option("--mean", frames_.mean, "Subtracted from each pixel: one value, or three as 104,117,123")
+            ->delimiter(',')
+            ->needs(files);
+        command.add_option("--scale", frames_.scale, "Multiplies each pixel after that")->needs(files);
+        command.add_flag("--rgb", frames_.rgb, "The network takes RGB rather than BGR")->needs(files);
+    }
+
+    void addCacheCommands() {
+        CLI::App& cache =
+            *app_.add_subcommand("cache",
+                                 "Manage the cache in OPENCV_OCL4DNN_CONFIG_PATH or the user's cache directory")
+                 ->footer("Example:\n  ocl4dnn cache list")
+                 ->require_subcommand(1);
+        addCommand(cache, "list", "Show the tuning, the barred kernels and any unusable files", "cache list",
+                   cacheList);
+        addCommand(cache, "clear", "Remove the tuning, the self-check's verdicts and the built programs",
+                   "cache clear --keep_tuning", [this] { return cacheClear(keepTuning_); })
+            .add_flag("--keep_tuning", keepTuning_, "Remove only what the next run makes again");
+        addCommand(cache, "export", "Write the tuning as one text file", "cache export tuning.txt", [this] {
+            return cacheExport(file_);
+        }).add_option("FILE", file_, "The default is standard output");
+        addCommand(cache, "import", "Add exported tuning, replacing that for the same device and operation",
+                   "cache import tuning.txt", [this] { return cacheImport(file_); })
+            .add_option("FILE", file_, "What `ocl4dnn cache export` wrote")
+            ->required();
+    }
+
+#ifdef OCL4DNN_PRELOAD_LIBRARY
+    void addRun() {
+        CLI::App& command = addCommand(app_, "run", "Run an unchanged program with its OpenCL Nets on this engine",
+                                       "run -- python3 detect.py --target opencl",
+                                       [this] { return runProgram(program_, model_.strict); });
+        command.add_flag("--strict", model_.strict, "Make forward throw rather than run any layer on the CPU");
+        command.footer("The program and its arguments follow `--`.\n\n" + command.get_footer());
+    }
+#endif
+
+    CLI::App app_{"Checks, profiles and tunes neural networks on OpenCL devices.", "ocl4dnn"};
+    std::function<int()> chosen_;
+    ModelArguments model_;
+    FrameArguments frames_;
+    std::optional<double> budgetSeconds_;
+    bool json_ = false;
+    bool keepTuning_ = false;
+    std::string file_;
+    std::vector<std::string> program_;
+};
+
+} // namespace
+} // namespace tool
+
+int ocl4dnnMain(int argc, char** argv) {
+    try {
+        const int status = tool::CommandLine().run(argc, argv);
+        if (!std::cout.flush())
+            throw std::runtime_error("cannot write to standard output");
+        return status;
+    } catch (const std::exception& error) {
+        std::cerr << "ocl4dnn: " << tool::messageOf(error) << '\n';
+        return 1;
+    }
+}

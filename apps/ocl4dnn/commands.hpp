@@ -1,0 +1,45 @@
+// The tool's commands, one file each. They return the exit status, and throw an error that is printed as one line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tool {
+
+struct DeviceArguments {
+    std::string device;
+    bool fp16 = false;
+    bool noSubgroups = false;
+};
+
+struct ModelArguments : DeviceArguments {
+    std::string model;
+    std::string config;
+    std::vector<std::string> shapes;
+    bool strict = false;
+};
+
+struct FrameArguments {
+    std::vector<std::string> files;
+    std::vector<double> mean;
+    double scale = 1;
+    bool rgb = false;
+};
+
+int tune(const ModelArguments& arguments, std::optional<double> budgetSeconds);
+int profile(const ModelArguments& arguments, bool json);
+int verify(const ModelArguments& arguments, const FrameArguments& frames);
+
+int cacheList();
+int cacheClear(bool keepTuning);
+int cacheExport(const std::string& file);
+int cacheImport(const std::string& file);
+
+// Returns only if the program cannot be started.
+int runProgram(const std::vector<std::string>& command, bool strict);
+
+int devices();
+int doctor(const DeviceArguments& arguments);
+
+} // namespace tool

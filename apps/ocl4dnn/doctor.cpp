@@ -1,0 +1,78 @@
+#include "installation_checks.hpp"
+#include "model.hpp"
+#include "probe_network.hpp"
+#include "report_text.hpp"
+#include "support/files.hpp"
+#include "support/reference.hpp"
+#include "text.hpp"
+
+#include "device/device_choice.hpp"
+
+#include <iostream>
+
+namespace tool {
+namespace {
+
+using namespace cv::ocl4dnn_ext;
+
+Installation thisInstallation(const std::vector<DeviceListing>& listed) {
+    Installation installation;
+    if (const char* vendors = std::getenv("OCL_ICD_VENDORS"); vendors && *vendors)
+        installation.vendorFiles = vendors;
+    const char* rusticl = std::getenv("RUSTICL_ENABLE");
+    installation.rusticlEnabled = rusticl && *rusticl;
+    for (const DeviceListing& device : listed)
+        if (device.kind == "GPU")
+            installation.listedGpus.push_back(device.platform + ' ' + device.name);
+    return installation;
+}
+
+// Returns whether every kernel passed.
+bool checkKernels(const DeviceArguments& arguments) {
+    const support::NetBuilder network = probeNetwork();
+    const cv::Mat input = probeInput();
+    cv::dnn::Net cpu = network.build();
+    cpu.setInput(input);
+    const support::Reference reference = support::cpuReference(cpu, {}, network.detectionRules());
+
+    Options options = optionsFor(arguments);
+    // Stored verdicts would stand in for the check.
+    options.cacheDirectory = support::scratchFolder().string();
+    cv::dnn::Net net = network.build();
+    accelerate(net, options);
+    std::cout << "\nChecking the kernels on " << headingOf(report(net)) << std::endl;
+    net.setInput(input);
+    Blobs outputs;
+    net.forward(outputs, reference.layers());
+
+    const Report result = report(net);
+    const size_t fallbacks = printFallbacks(result);
+    const support::Comparison comparison = reference.compare(outputs, accuracyOf(result));
+    if (!comparison.matches())
+        std::cout << "Problem: the test network departs from the CPU at " << comparison.mismatch << '\n';
+    else if (fallbacks != 0)
+        std::cout << "Problem: some kernels cannot be used. The answers are right, but slower\n";
+    else
+        std::cout << "All " << counted(result.steps.size(), "step") << " passed the self-check and match the CPU.\n";
+    if (comparison.matches() && fallbacks == 0)
+        return true;
+    std::cout << "Remedy:  update the driver, or try --no_subgroups (OPENCV_OCL4DNN_SUBGROUPS=0 in other programs)\n";
+    return false;
+}
+
+} // namespace
+
+int doctor(const DeviceArguments& arguments) {
+    const std::vector<DeviceListing> listed = listDevices();
+    if (!listed.empty())
+        devices();
+    std::vector<Fault> faults = findFaults(thisInstallation(listed));
+    if (listed.empty() && faults.empty())
+        faults.push_back({"OpenCL lists no device",
+                          "install your GPU's OpenCL driver, or one for the CPU (Debian: pocl-opencl-icd)"});
+    for (const Fault& fault : faults)
+        std::cout << "Problem: " << fault.problem << "\nRemedy:  " << fault.remedy << '\n';
+    return !listed.empty() && checkKernels(arguments) && faults.empty() ? 0 : 1;
+}
+
+} // namespace tool

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "commands.hpp"
+
+#include <opencv2/dnn.hpp>
+
+namespace tool {
+
+// The image in `file`, resized to `shape` and repeated over its batch.
+cv::Mat readFrame(const std::string& file, const cv::dnn::MatShape& shape, const FrameArguments& arguments);
+
+} // namespace tool

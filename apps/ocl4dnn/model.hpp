@@ -1,0 +1,41 @@
+#pragma once
+
+#include "commands.hpp"
+
+#include <opencv2/ocl4dnn_ext.hpp>
+
+namespace tool {
+
+// One blob for each of a model's inputs, in its order.
+using Blobs = std::vector<cv::Mat>;
+
+// A model's files and input shapes, checked against each other.
+class Model {
+public:
+    explicit Model(ModelArguments arguments);
+
+    // A fresh Net on the CPU target.
+    cv::dnn::Net read() const;
+    cv::ocl4dnn_ext::Options options() const;
+    const std::vector<cv::dnn::MatShape>& shapes() const { return shapes_; }
+
+    // Uniform in [-1, 1).
+    Blobs seededInputs() const;
+    void setInputs(cv::dnn::Net& net, const Blobs& inputs) const;
+
+    // Accelerates a fresh Net and times all its outputs on seeded input.
+    cv::ocl4dnn_ext::Report profile(const cv::ocl4dnn_ext::Options& options) const;
+
+private:
+    void chooseInputs(const cv::dnn::Net& net);
+
+    ModelArguments arguments_;
+    std::vector<std::string> inputNames_;
+    std::vector<cv::dnn::MatShape> shapes_;
+};
+
+void requireFile(const std::string& path);
+
+cv::ocl4dnn_ext::Options optionsFor(const DeviceArguments& arguments);
+
+} // namespace tool

@@ -1,0 +1,41 @@
+// The drop-in has two halves:
+//
+//   program --> hooks (preloaded, links nothing) --> DropIn (loaded on first use, links OpenCV and the engine)
+//                  |     ^                              |
+//                  v     '------ calls on any Net ------'
+//               OpenCV
+//
+// While a thread is inside DropIn, the hooks pass its calls straight to OpenCV.
+#pragma once
+
+#include <opencv2/dnn.hpp>
+
+namespace preload {
+
+class DropIn {
+public:
+    using Net = cv::dnn::Net;
+    using Names = std::vector<cv::String>;
+
+    // False while this thread is inside one of the other methods.
+    virtual bool wantsCall() = 0;
+
+    virtual void setPreferableBackend(Net& net, int backend) = 0;
+    virtual void setPreferableTarget(Net& net, int target) = 0;
+    virtual void setInput(Net& net, cv::InputArray blob, const cv::String& name, double scale,
+                          const cv::Scalar& mean) = 0;
+    virtual cv::Mat forward(Net& net, const cv::String& layer) = 0;
+    virtual void forward(Net& net, cv::OutputArrayOfArrays blobs, const cv::String& layer) = 0;
+    virtual void forward(Net& net, cv::OutputArrayOfArrays blobs, const Names& layers) = 0;
+    virtual void forward(Net& net, std::vector<std::vector<cv::Mat>>& blobs, const Names& layers) = 0;
+    virtual int64 getPerfProfile(Net& net, std::vector<double>& timings) = 0;
+    // The Net's layers or weights are about to change.
+    virtual void beforeChange(Net& net) = 0;
+
+protected:
+    ~DropIn() = default;
+};
+
+} // namespace preload
+
+extern "C" preload::DropIn* ocl4dnnDropIn();

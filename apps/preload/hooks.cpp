@@ -1,0 +1,129 @@
+// Definitions of Net's methods that the dynamic linker prefers to OpenCV's. They only pass references on, because
+// OpenCV's other symbols are out of this library's reach.
+#include "loading.hpp"
+
+#include <cstring>
+
+namespace {
+
+using cv::dnn::Net;
+using preload::DropIn;
+using preload::dropInForCall;
+
+template <typename Signature>
+struct Method;
+
+// In the Itanium C++ ABI a non-virtual method is a function that takes `this` first, and a pointer to it starts with
+// that function's address.
+template <typename Result, typename... Arguments>
+struct Method<Result(Arguments...)> {
+    template <Result (Net::*hook)(Arguments...)>
+    static Result stock(Net* net, Arguments... arguments) {
+        static void* const function = [] {
+            const auto pointer = hook;
+            void* address = nullptr;
+            std::memcpy(static_cast<void*>(&address), &pointer, sizeof address);
+            return preload::stockVersionOf(address);
+        }();
+        return reinterpret_cast<Result (*)(Net*, Arguments...)>(function)(net, arguments...);
+    }
+
+    template <Result (Net::*hook)(Arguments...), Result (DropIn::*replacement)(Net&, Arguments...)>
+    static Result replace(Net* net, Arguments... arguments) {
+        if (DropIn* dropIn = dropInForCall())
+            return (dropIn->*replacement)(*net, arguments...);
+        return stock<hook>(net, arguments...);
+    }
+
+    template <Result (Net::*hook)(Arguments...)>
+    static Result change(Net* net, Arguments... arguments) {
+        if (DropIn* dropIn = dropInForCall())
+            dropIn->beforeChange(*net);
+        return stock<hook>(net, arguments...);
+    }
+};
+
+} // namespace
+
+namespace cv::dnn {
+
+void Net::setPreferableBackend(int backendId) {
+    Method<void(int)>::replace<&Net::setPreferableBackend, &DropIn::setPreferableBackend>(this, backendId);
+}
+
+void Net::setPreferableTarget(int targetId) {
+    Method<void(int)>::replace<&Net::setPreferableTarget, &DropIn::setPreferableTarget>(this, targetId);
+}
+
+void Net::setInput(InputArray blob, const String& name, double scalefactor, const Scalar& mean) {
+    using Hook = Method<void(InputArray, const String&, double, const Scalar&)>;
+    Hook::replace<&Net::setInput, &DropIn::setInput>(this, blob, name, scalefactor, mean);
+}
+
+Mat Net::forward(const String& outputName) {
+    return Method<Mat(const String&)>::replace<&Net::forward, &DropIn::forward>(this, outputName);
+}
+
+void Net::forward(OutputArrayOfArrays outputBlobs, const String& outputName) {
+    using Hook = Method<void(OutputArrayOfArrays, const String&)>;
+    Hook::replace<&Net::forward, &DropIn::forward>(this, outputBlobs, outputName);
+}
+
+void Net::forward(OutputArrayOfArrays outputBlobs, const std::vector<String>& outBlobNames) {
+    using Hook = Method<void(OutputArrayOfArrays, const std::vector<String>&)>;
+    Hook::replace<&Net::forward, &DropIn::forward>(this, outputBlobs, outBlobNames);
+}
+
+void Net::forward(std::vector<std::vector<Mat>>& outputBlobs, const std::vector<String>& outBlobNames) {
+    using Hook = Method<void(std::vector<std::vector<Mat>>&, const std::vector<String>&)>;
+    Hook::replace<&Net::forward, &DropIn::forward>(this, outputBlobs, outBlobNames);
+}
+
+int64 Net::getPerfProfile(std::vector<double>& timings) {
+    return Method<int64(std::vector<double>&)>::replace<&Net::getPerfProfile, &DropIn::getPerfProfile>(this, timings);
+}
+
+// The importers call these before they create a layer, so the engine is loaded in time to record its parameters.
+
+int Net::addLayer(const String& name, const String& type, LayerParams& params) {
+    return Method<int(const String&, const String&, LayerParams&)>::change<&Net::addLayer>(this, name, type, params);
+}
+
+int Net::addLayer(const String& name, const String& type, const int& dtype, LayerParams& params) {
+    using Hook = Method<int(const String&, const String&, const int&, LayerParams&)>;
+    return Hook::change<&Net::addLayer>(this, name, type, dtype, params);
+}
+
+int Net::addLayerToPrev(const String& name, const String& type, LayerParams& params) {
+    using Hook = Method<int(const String&, const String&, LayerParams&)>;
+    return Hook::change<&Net::addLayerToPrev>(this, name, type, params);
+}
+
+int Net::addLayerToPrev(const String& name, const String& type, const int& dtype, LayerParams& params) {
+    using Hook = Method<int(const String&, const String&, const int&, LayerParams&)>;
+    return Hook::change<&Net::addLayerToPrev>(this, name, type, dtype, params);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is OpenCV's.
+void Net::connect(String outPin, String inpPin) {
+    Method<void(String, String)>::change<&Net::connect>(this, outPin, inpPin);
+}
+
+void Net::connect(int outLayerId, int outNum, int inpLayerId, int inpNum) {
+    Method<void(int, int, int, int)>::change<&Net::connect>(this, outLayerId, outNum, inpLayerId, inpNum);
+}
+
+int Net::registerOutput(const std::string& outputName, int layerId, int outputPort) {
+    return Method<int(const std::string&, int, int)>::change<&Net::registerOutput>(this, outputName, layerId,
+                                                                                   outputPort);
+}
+
+void Net::setInputsNames(const std::vector<String>& inputBlobNames) {
+    Method<void(const std::vector<String>&)>::change<&Net::setInputsNames>(this, inputBlobNames);
+}
+
+void Net::setParam(int layer, int numParam, const Mat& blob) {
+    Method<void(int, int, const Mat&)>::change<&Net::setParam>(this, layer, numParam, blob);
+}
+
+} // namespace cv::dnn

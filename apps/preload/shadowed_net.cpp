@@ -1,0 +1,122 @@
+#include "shadowed_net.hpp"
+
+#include "environment.hpp"
+#include "frontend/input_layer.hpp"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <opencv2/ocl4dnn_ext.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+#include <set>
+
+namespace preload {
+namespace {
+
+namespace engine = cv::ocl4dnn_ext;
+
+bool isStrict() {
+    return std::getenv(strictVariable) != nullptr;
+}
+
+bool hasGpu() {
+    cl_uint count = 0;
+    if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS)
+        return false;
+    std::vector<cl_platform_id> platforms(count);
+    clGetPlatformIDs(count, platforms.data(), nullptr);
+    return std::any_of(platforms.begin(), platforms.end(), [](cl_platform_id platform) {
+        cl_uint gpus = 0;
+        return clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 0, nullptr, &gpus) == CL_SUCCESS && gpus > 0;
+    });
+}
+
+// OpenCV's own CPU target is the better choice than OpenCL on a processor.
+void requireGpuOrNamedDevice() {
+    const char* named = std::getenv("OPENCV_OPENCL_DEVICE");
+    if (!(named && *named) && !hasGpu())
+        CV_Error(cv::Error::OpenCLInitError,
+                 "OpenCL lists no GPU; run `ocl4dnn doctor`, or name another device in OPENCV_OPENCL_DEVICE");
+}
+
+} // namespace
+
+void sayOnce(const std::string& message) {
+    // Never destroyed, since a program may use a Net while it exits.
+    static auto& said = *new std::set<std::string>;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    if (said.insert(message).second)
+        std::fprintf(stderr, "ocl4dnn: %s\n", message.c_str());
+}
+
+void ShadowedNet::setBackend(int backend) {
+    const bool askedForEngine = asksForEngine();
+    original_.setPreferableBackend(backend);
+    backend_ = backend;
+    if (askedForEngine != asksForEngine()) {
+        dropShadow();
+        setTarget(target_);
+    }
+}
+
+void ShadowedNet::setTarget(int target) {
+    if (target != target_)
+        dropShadow();
+    target_ = target;
+    original_.setPreferableTarget(asksForEngine() ? cv::dnn::DNN_TARGET_CPU : target);
+}
+
+void ShadowedNet::run(const std::function<void(Net&)>& forward) {
+    if (!asksForEngine() || isLeftOnCpu_) {
+        forward(original_);
+        return;
+    }
+    try {
+        if (!shadow_)
+            createShadow();
+        forward(current());
+    } catch (const cv::Exception& error) {
+        if (isStrict())
+            throw;
+        dropShadow();
+        // If the fault is the program's, it now gets the exception that it would have had without us.
+        forward(original_);
+        isLeftOnCpu_ = true;
+        sayOnce("a Net stays on OpenCV's CPU target: " + error.err);
+    }
+}
+
+void ShadowedNet::dropShadow() {
+    isLeftOnCpu_ = false;
+    if (!shadow_)
+        return;
+    // A program may change the target between setInput and forward.
+    engine::copyInputs(*shadow_, original_);
+    shadow_.reset();
+}
+
+bool ShadowedNet::asksForEngine() const {
+    return (backend_ == cv::dnn::DNN_BACKEND_DEFAULT || backend_ == cv::dnn::DNN_BACKEND_OPENCV) &&
+           (target_ == cv::dnn::DNN_TARGET_OPENCL || target_ == cv::dnn::DNN_TARGET_OPENCL_FP16);
+}
+
+void ShadowedNet::createShadow() {
+    requireGpuOrNamedDevice();
+    engine::Options options;
+    options.precision = target_ == cv::dnn::DNN_TARGET_OPENCL_FP16 ? engine::PRECISION_FP16 : engine::PRECISION_FP32;
+    options.strict = isStrict();
+    Net shadow = original_;
+    engine::accelerate(shadow, options);
+    // accelerate() has said why it left this one as it was.
+    isLeftOnCpu_ = shadow.getLayer(0) == original_.getLayer(0);
+    if (isLeftOnCpu_)
+        return;
+    shadow_ = shadow;
+    sayOnce("running " + std::string(options.precision == engine::PRECISION_FP16 ? "FP16" : "FP32") + " Nets on " +
+            engine::report(shadow).device);
+}
+
+} // namespace preload
