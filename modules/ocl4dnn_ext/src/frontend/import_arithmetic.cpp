@@ -27,6 +27,13 @@ Values importBatchNorm(const SizedLayer& layer, const Values& inputs, GraphBuild
                                 {input, alongAxes(scales, input, 1, builder), alongAxes(shifts, input, 1, builder)})};
 }
 
+// OpenCV lays a Shift's values out from the batch axis on, so on TensorFlow's biases it fails for a batch of two.
+int shiftAxis(const SizedLayer& layer) {
+    const Shape& input = layer.inputs[0];
+    const std::vector<Mat>& blobs = layer.parameters.blobs;
+    return input.size() > 1 && !blobs.empty() && static_cast<int>(blobs[0].total()) == input[1] ? 1 : 0;
+}
+
 Values importScale(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const bool isShift = layer.type == "Shift";
     const std::vector<Mat>& blobs = layer.parameters.blobs;
@@ -34,7 +41,7 @@ Values importScale(const SizedLayer& layer, const Values& inputs, GraphBuilder& 
     unsupportedIf(inputs.size() != (blobs.empty() ? 2 : 1) || blobs.size() > 2, "these inputs and weights");
     const bool hasBias = isShift || layer.parameters.get<bool>("bias_term", false);
     unsupportedIf(blobs.size() == 2 && !hasBias, "an unused blob");
-    const int axis = isShift ? 0 : axisOf(layer, "axis", 1);
+    const int axis = isShift ? shiftAxis(layer) : axisOf(layer, "axis", 1);
 
     Values operands{inputs[0]};
     for (const Mat& blob : blobs)

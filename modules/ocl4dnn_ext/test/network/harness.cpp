@@ -76,7 +76,7 @@ testing::AssertionResult ranOnDevice(const Net& net, Accuracy accuracy, const Na
 Names layersLeftToCpu(const Net& original) {
     Names layers;
     for (const std::string& name : original.getLayerNames())
-        if (contains({"Deconvolution", "LRN", "Region", "Resize"}, original.getLayer(original.getLayerId(name))->type))
+        if (original.getLayer(original.getLayerId(name))->type == "Region")
             layers.push_back(name);
     return layers;
 }
