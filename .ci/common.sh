@@ -25,3 +25,20 @@ conda_prefix() {
     fi
     echo "$prefix"
 }
+
+# From version 21 on, clang-tidy passes over system headers, which is most of the work in a file that includes OpenCV.
+clang_prefix() { conda_prefix clang-22=22.1.0 clang-tools=22.1.0; }
+pocl_prefix() { conda_prefix pocl-cpu=7.1; }
+intel_prefix() { conda_prefix intel-opencl-rt=2026.2.0; }
+
+# The same for a virtual environment with requirements.txt.
+python_prefix() {
+    local prefix=$tools/python
+    if ! cmp -s .ci/requirements.txt "$prefix/complete"; then
+        /usr/bin/python3 -m venv "$prefix" >&2 &&
+            "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/requirements.txt >&2 ||
+            fail "Cannot install .ci/requirements.txt."
+        cp .ci/requirements.txt "$prefix/complete"
+    fi
+    echo "$prefix"
+}
