@@ -3,6 +3,7 @@
 #include "loading.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace {
 
@@ -25,21 +26,21 @@ struct Method<Result(Arguments...)> {
             std::memcpy(static_cast<void*>(&address), &pointer, sizeof address);
             return preload::stockVersionOf(address);
         }();
-        return reinterpret_cast<Result (*)(Net*, Arguments...)>(function)(net, arguments...);
+        return reinterpret_cast<Result (*)(Net*, Arguments...)>(function)(net, std::forward<Arguments>(arguments)...);
     }
 
     template <Result (Net::*hook)(Arguments...), Result (DropIn::*replacement)(Net&, Arguments...)>
     static Result replace(Net* net, Arguments... arguments) {
         if (DropIn* dropIn = dropInForCall())
-            return (dropIn->*replacement)(*net, arguments...);
-        return stock<hook>(net, arguments...);
+            return (dropIn->*replacement)(*net, std::forward<Arguments>(arguments)...);
+        return stock<hook>(net, std::forward<Arguments>(arguments)...);
     }
 
     template <Result (Net::*hook)(Arguments...)>
     static Result change(Net* net, Arguments... arguments) {
         if (DropIn* dropIn = dropInForCall())
             dropIn->beforeChange(*net);
-        return stock<hook>(net, arguments...);
+        return stock<hook>(net, std::forward<Arguments>(arguments)...);
     }
 };
 
@@ -104,9 +105,8 @@ int Net::addLayerToPrev(const String& name, const String& type, const int& dtype
     return Hook::change<&Net::addLayerToPrev>(this, name, type, dtype, params);
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is OpenCV's.
 void Net::connect(String outPin, String inpPin) {
-    Method<void(String, String)>::change<&Net::connect>(this, outPin, inpPin);
+    Method<void(String, String)>::change<&Net::connect>(this, std::move(outPin), std::move(inpPin));
 }
 
 void Net::connect(int outLayerId, int outNum, int inpLayerId, int inpNum) {

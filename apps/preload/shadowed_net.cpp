@@ -5,6 +5,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <opencv2/core/utils/logger.hpp>
 #include <opencv2/ocl4dnn_ext.hpp>
 
 #include <algorithm>
@@ -78,6 +79,7 @@ void ShadowedNet::run(const std::function<void(Net&)>& forward) {
         if (!shadow_)
             createShadow();
         forward(current());
+        logForward();
     } catch (const cv::Exception& error) {
         if (isStrict())
             throw;
@@ -86,6 +88,7 @@ void ShadowedNet::run(const std::function<void(Net&)>& forward) {
         forward(original_);
         isLeftOnCpu_ = true;
         sayOnce("a Net stays on OpenCV's CPU target: " + error.err);
+        CV_LOG_INFO(nullptr, "ocl4dnn: fallback: " << error.err);
     }
 }
 
@@ -101,6 +104,24 @@ void ShadowedNet::dropShadow() {
 bool ShadowedNet::asksForEngine() const {
     return (backend_ == cv::dnn::DNN_BACKEND_DEFAULT || backend_ == cv::dnn::DNN_BACKEND_OPENCV) &&
            (target_ == cv::dnn::DNN_TARGET_OPENCL || target_ == cv::dnn::DNN_TARGET_OPENCL_FP16);
+}
+
+// The program cannot call report(), so the log stands in for it.
+void ShadowedNet::logForward() const {
+    if (cv::utils::logging::getLogLevel() < cv::utils::logging::LOG_LEVEL_INFO)
+        return;
+    if (!shadow_) {
+        CV_LOG_INFO(nullptr, "ocl4dnn: fallback: the whole Net");
+        return;
+    }
+    const engine::Report report = engine::report(*shadow_);
+    CV_LOG_INFO(nullptr, "ocl4dnn: forward: " << report.launches << " launches on " << report.device);
+    std::vector<cv::String> reasons = report.fallbackReasons;
+    for (const engine::StepReport& step : report.steps)
+        reasons.insert(reasons.end(), step.fallbackReasons.begin(), step.fallbackReasons.end());
+    for (const cv::String& reason : reasons) {
+        CV_LOG_INFO(nullptr, "ocl4dnn: fallback: " << reason);
+    }
 }
 
 void ShadowedNet::createShadow() {

@@ -29,6 +29,7 @@ public:
 
 private:
     bool asksForEngine() const;
+    void logForward() const;
     void createShadow();
 
     Net original_;

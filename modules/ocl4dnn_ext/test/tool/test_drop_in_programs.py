@@ -80,3 +80,12 @@ def test_an_int8_net_runs_as_stock_with_one_line_unless_strict(tool):
     assert re.search(
         "cv2.error: .*int8", python(tool, PROGRAM, "quantized", *CONVOLUTION, options=["--strict"], status=1)
     )
+
+
+def test_the_log_gives_each_forwards_launches_and_fallbacks(tool):
+    command = ["run", "--", sys.executable, "-B", PROGRAM, "custom_layer"]
+    tool.environment.setdefault("OPENCV_OPENCL_DEVICE", ":CPU:0")
+    assert tool(*command).stdout == ""
+    log = tool(*command, OPENCV_LOG_LEVEL="INFO").stdout
+    assert re.search("ocl4dnn: forward: [1-9] launches", log)
+    assert re.search("ocl4dnn: fallback: .*Negate", log)
