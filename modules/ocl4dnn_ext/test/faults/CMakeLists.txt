@@ -1,0 +1,18 @@
+# The engine on a driver that misbehaves. It relies on ELF's symbol interposition.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+
+add_library(ocl4dnn_faulty_driver SHARED faulty_driver.cpp)
+target_include_directories(ocl4dnn_faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(ocl4dnn_faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(ocl4dnn_fault_tests failing_calls_test.cpp small_device_test.cpp)
+target_link_libraries(ocl4dnn_fault_tests PRIVATE ocl4dnn_faulty_driver ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support
+  GTest::gtest_main)
+add_test(NAME faults COMMAND ocl4dnn_fault_tests)
+
+if(TARGET ocl4dnn)
+  add_python_test(bad_driver "${CMAKE_CURRENT_SOURCE_DIR}" ENVIRONMENT "OCL4DNN_TOOL=$<TARGET_FILE:ocl4dnn>"
+    "FAULTY_DRIVER=$<TARGET_FILE:ocl4dnn_faulty_driver>" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/../tool")
+endif()
