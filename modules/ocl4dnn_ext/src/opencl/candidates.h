@@ -15,6 +15,7 @@ typedef struct {
     ulong keys[BATCH];
     int histogram[DIGITS];
     int count;
+    int gathered; // apart from `count`, which PoCL 7.1 loads again after a barrier rather than keep its value
     int digit, above;
 } Selection;
 
@@ -98,11 +99,11 @@ INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, in
 INLINE void gatherKeys(__local Selection* selection, const __global ulong* keys, int count, ulong lowest,
                        ulong highest) {
     if (get_local_id(0) == 0)
-        selection->count = 0;
+        selection->gathered = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_SHARE (i, count) {
         if (keys[i] >= lowest && keys[i] <= highest)
-            selection->keys[atomic_inc(&selection->count)] = keys[i];
+            selection->keys[atomic_inc(&selection->gathered)] = keys[i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }
