@@ -97,7 +97,7 @@ INLINE int partialSumIndex(uint row, uint vector) {
 // Adds up `partialSums`, [DEPTH_SPLIT][TILE_ROWS][TILE_COLUMNS], in a fixed order, and stores the tile.
 INLINE void finishSplitTile(SOURCE source, __global float* arena, SOURCE biases, Problem problem, Tile tile,
                             const __local Vector* partialSums) {
-    for (int i = get_local_id(0); i < TILE_VECTORS; i += GROUP_SIZE) {
+    for (uint i = get_local_id(0); i < TILE_VECTORS; i += GROUP_SIZE) {
         const int row = i / (TILE_COLUMNS / VECTOR);
         const int vector = i % (TILE_COLUMNS / VECTOR);
         Vector sums = partialSums[partialSumIndex(row, vector)];

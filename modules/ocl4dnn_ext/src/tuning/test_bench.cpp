@@ -14,6 +14,14 @@ constexpr size_t guardBytes = 1024;
 // The pause between two dependent launches, which their own times leave out.
 constexpr double launchGapMicroseconds = 1.5;
 
+// Oclgrind takes a buffer for uninitialized unless the host's last write covered all of it.
+void rewriteWhole(Queue& queue, const Buffer& buffer) {
+    std::vector<unsigned char> bytes(buffer.bytes);
+    queue.read(buffer, 0, buffer.bytes, bytes.data());
+    queue.write(buffer, 0, buffer.bytes, bytes.data());
+    queue.finish();
+}
+
 } // namespace
 
 TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
@@ -70,6 +78,8 @@ std::string TestBench::findFault(const Recipe& recipe) {
     data_ = target_.dataOf(recipe);
     kernels_ = target_.bind(recipe, arena_);
     queue_.fill(arena_, outputsStart_, scratchEnd + guardBytes - outputsStart_, poison);
+    if (target_.device.identity().name == "Oclgrind Simulator")
+        rewriteWhole(queue_, arena_);
     for (const Kernel& kernel : kernels_)
         queue_.launch(kernel);
     queue_.read(arena_, outputsStart_, scratchStart_ - outputsStart_, host_.bytes() + outputsStart_);

@@ -29,6 +29,9 @@ TEST(Small, OtherOperations) {
     sweep(resampleFamily(), {{"VECTOR", 4}}, {jobOf(Resample{0, {{-1, -1}, {0, 1, 0.5F}}}, {2, 4})});
     sweep(softmaxFamily(), {{"TEAM", 8}}, {jobOf(Softmax{1}, {3, 11})});
     sweep(normalizeFamily(), {{"TEAM", 32}}, {jobOf(Normalize{1, 1, 2, 0, {2}}, {3, 40})});
+}
+
+TEST(Small, Detection) {
     const Job grouped = detection(2, 40, 2, [](DetectionOutput& each) {
         each.groupsByClass = true;
         each.rowsPerImage = 12;
@@ -36,6 +39,9 @@ TEST(Small, OtherOperations) {
     sweep(detectionFamily(), {{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, {grouped});
     sweep(detectionFamily(), {{"GROUP_SIZE", 64}},
           {grouped, detection(1, 560, 2, [](DetectionOutput& each) { each.rowsPerImage = 8; })});
+    Target target = withLanes({LaneVariant::Emulated, 8});
+    sweep(detectionFamily(), {{"GROUP_SIZE", 8}, {"LANES", 8}},
+          {detection(1, 30, 2, [](DetectionOutput& each) { each.rowsPerImage = 12; })}, target);
 }
 
 TEST(Small, LaneKernels) {
@@ -48,8 +54,6 @@ TEST(Small, LaneKernels) {
           {depthwise({1, 3, 3, 8}, square(3, 1, 1))}, target);
     sweep(softmaxFamily(), team, {jobOf(Softmax{1}, {3, 11})}, target);
     sweep(normalizeFamily(), team, {jobOf(Normalize{1, 1, 2, 0, {2}}, {3, 11})}, target);
-    sweep(detectionFamily(), {{"GROUP_SIZE", 8}, {"LANES", 8}},
-          {detection(1, 30, 2, [](DetectionOutput& each) { each.rowsPerImage = 12; })}, target);
 }
 
 } // namespace

@@ -61,6 +61,16 @@ TEST(Subgroups, EveryWidth) {
     EXPECT_GT(widths, 0);
 }
 
+// The probe never picks it on a driver that has Intel's version too.
+TEST(Subgroups, KhronosWithShuffle) {
+    if (!native().device.hasExtension("cl_khr_subgroup_shuffle") || !native().traits.lanes)
+        GTEST_SKIP() << "the device lacks cl_khr_subgroup_shuffle";
+    Lanes lanes = native().traits.lanes;
+    lanes.variant = LaneVariant::KhronosShuffle;
+    ASSERT_TRUE(lanesWork(native().device, native().programs, lanes));
+    sweepLaneKernels(lanes);
+}
+
 TEST(Subgroups, KhronosWithoutShuffle) {
     if (!native().device.hasExtension("cl_khr_subgroups") || !native().traits.lanes)
         GTEST_SKIP() << "the device lacks cl_khr_subgroups";
