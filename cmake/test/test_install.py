@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,6 +69,23 @@ def test_ssd_detect_runs(prefix, tmp_path):
     photo.write_bytes(b"P6 16 16 255\n" + bytes(index * 37 % 256 for index in range(768)))
     network = ("--proto", CASE / "net.prototxt", "--model", CASE / "net.caffemodel", "--size", "16")
     assert json.loads(run(prefix / "bin/ssd_detect", *network, photo, "--json"))["detections"]
+
+
+@pytest.mark.skipif("ocl4dnn" not in PROGRAMS, reason="ocl4dnn is not built")
+def test_the_drop_in_runs(prefix):
+    program = """import cv2, numpy, sys
+net = cv2.dnn.readNet(*sys.argv[1:])
+net.setPreferableTarget(cv2.dnn.DNN_TARGET_OPENCL)
+net.setInput(numpy.ones((1, 3, 16, 16), "float32"))
+net.forward()
+print(open("/proc/self/maps").read())"""
+    if "/dist-packages/" not in pytest.importorskip("cv2").__file__:
+        pytest.skip("needs Debian's cv2, which links OpenCV dynamically")
+    command = (sys.executable, "-c", program, CASE / "net.caffemodel", CASE / "net.prototxt")
+    device = os.environ.get("OPENCV_OPENCL_DEVICE", "::0")
+    output = run(prefix / "bin/ocl4dnn", "run", "--", *command, OPENCV_LOG_LEVEL="INFO", OPENCV_OPENCL_DEVICE=device)
+    assert re.search(r"forward: [1-9]\d* launches", output)
+    assert str(BUILD) not in output
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's dpkg-dev")
