@@ -179,9 +179,10 @@ private:
     //! The first process finds every cache empty, the drivers' too, and fills them for the second.
     void printStartUp(const Row& row) {
         const std::string cache = support::shellQuoted((support::scratchFolder() / "start-up").string());
-        const std::string command = "CUDA_CACHE_DISABLE=1 XDG_CACHE_HOME=" + cache + " POCL_CACHE_DIR=" + cache +
-                                    "/pocl OPENCV_OCL4DNN_CONFIG_PATH=" + cache + "/engine " +
-                                    support::shellQuoted(settings_.program) + " --first-result --rows " + row.id;
+        const std::string command = "CUDA_CACHE_PATH=" + cache + "/cuda XDG_CACHE_HOME=" + cache +
+                                    " POCL_CACHE_DIR=" + cache + "/pocl OPENCV_OCL4DNN_CONFIG_PATH=" + cache +
+                                    "/engine " + support::shellQuoted(settings_.program) + " --first-result --rows " +
+                                    row.id;
         for (const char* state : {"-cold", "-warm"}) {
             // OpenCV's log may come first on the same stream.
             const std::string output = support::runCommand(command);

@@ -3,10 +3,17 @@
 #include "opencl.hpp"
 
 namespace cv::ocl4dnn_ext {
+namespace {
+
+void launchOn(const cl::CommandQueue& queue, const Kernel::Handle& kernel, cl::Event* event) {
+    queue.enqueueNDRangeKernel(kernel.kernel, cl::NullRange, kernel.workGroups * kernel.groupSize, kernel.groupSize,
+                               nullptr, event);
+}
+
+} // namespace
 
 struct Queue::State {
     cl::CommandQueue queue;
-    bool isTimed = false;
     std::vector<cl::Event> launches;
 };
 
@@ -22,8 +29,7 @@ void Queue::enqueue(const Calls& calls) {
 }
 
 Queue::Queue(const Device& device, Timing timing) : state_(std::make_shared<State>()) {
-    state_->isTimed = timing == Timing::On;
-    const cl_command_queue_properties properties = state_->isTimed ? CL_QUEUE_PROFILING_ENABLE : 0;
+    const cl_command_queue_properties properties = timing == Timing::On ? CL_QUEUE_PROFILING_ENABLE : 0;
     withOpenCl([&] { state_->queue = cl::CommandQueue(device.state().context, device.state().device, properties); });
 }
 
@@ -40,11 +46,11 @@ void Queue::fill(const Buffer& buffer, size_t offset, size_t bytes, std::uint32_
 }
 
 void Queue::launch(const Kernel& kernel) {
-    const Kernel::Handle& handle = *kernel.handle;
-    enqueue([&](auto& queue) {
-        queue.enqueueNDRangeKernel(handle.kernel, cl::NullRange, handle.workGroups * handle.groupSize, handle.groupSize,
-                                   nullptr, state_->isTimed ? &state_->launches.emplace_back() : nullptr);
-    });
+    enqueue([&](auto& queue) { launchOn(queue, *kernel.handle, nullptr); });
+}
+
+void Queue::launchTimed(const Kernel& kernel) {
+    enqueue([&](auto& queue) { launchOn(queue, *kernel.handle, &state_->launches.emplace_back()); });
 }
 
 void Queue::flush() {
@@ -60,18 +66,20 @@ void Queue::drain() noexcept {
     state_->launches.clear();
 }
 
-std::vector<double> Queue::takeMicroseconds() {
-    std::vector<double> microseconds;
+std::vector<Interval> Queue::takeIntervals() {
+    std::vector<Interval> intervals;
     enqueue([&](auto& queue) {
         queue.finish();
+        cl_ulong origin = 0;
+        const auto since = [&](cl_ulong nanoseconds) { return static_cast<double>(nanoseconds - origin) / 1e3; };
         for (const cl::Event& launch : state_->launches) {
             const cl_ulong start = launch.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-            microseconds.push_back(static_cast<double>(launch.getProfilingInfo<CL_PROFILING_COMMAND_END>() - start) /
-                                   1e3);
+            origin = intervals.empty() ? start : origin;
+            intervals.push_back({since(start), since(launch.getProfilingInfo<CL_PROFILING_COMMAND_END>())});
         }
     });
     state_->launches.clear();
-    return microseconds;
+    return intervals;
 }
 
 } // namespace cv::ocl4dnn_ext

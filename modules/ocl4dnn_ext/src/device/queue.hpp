@@ -4,6 +4,12 @@
 
 namespace cv::ocl4dnn_ext {
 
+// In microseconds from some moment.
+struct Interval {
+    double start = 0;
+    double end = 0;
+};
+
 // An in-order queue for one thread at a time. Nothing waits but finish(); host memory must stay until then.
 class Queue {
 public:
@@ -21,8 +27,9 @@ public:
     // As finish(), for when something has already failed.
     void drain() noexcept;
 
-    // With Timing::On: finishes, and gives the device time of each launch since the last call.
-    std::vector<double> takeMicroseconds();
+    // These need Timing::On. The second finishes, and says when each timed launch since its last call ran.
+    void launchTimed(const Kernel& kernel);
+    std::vector<Interval> takeIntervals();
 
 private:
     struct State;

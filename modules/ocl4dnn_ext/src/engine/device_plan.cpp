@@ -1,5 +1,5 @@
 // A frame is the uploads, a flat list of launches whose arguments were set once, and one read.
-#include "../device/queue.hpp"
+#include "../device/stopwatch.hpp"
 #include "../graph/memory_plan.hpp"
 #include "../graph/reference.hpp"
 #include "plan.hpp"
@@ -7,7 +7,6 @@
 #include <opencv2/core/utility.hpp>
 
 #include <cstring>
-#include <numeric>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -35,9 +34,10 @@ struct Step {
 class DevicePlan : public Plan {
 public:
     DevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target)
-        : device_(target.device), queue_(device_), memory_(memoryFor(schedule, choices, target.traits)),
-          arena_(device_.allocate(memory_.arenaBytes)), result_(device_.allocatePinned(memory_.resultBytes)),
-          inputs_(std::move(schedule.inputs)), outputs_(std::move(schedule.outputs)) {
+        : target_(target), queue_(target.device), memory_(memoryFor(schedule, choices, target.traits)),
+          arena_(target.device.allocate(memory_.arenaBytes)),
+          result_(target.device.allocatePinned(memory_.resultBytes)), inputs_(std::move(schedule.inputs)),
+          outputs_(std::move(schedule.outputs)) {
         for (size_t job = 0; job < choices.size(); ++job) {
             schedule.jobs[job].locate(memory_.storageStarts);
             schedule.jobs[job].scratchOffset = static_cast<int>(memory_.scratchStarts[job] / sizeof(float));
@@ -58,8 +58,12 @@ public:
         for (size_t index = 0; index < inputs.size(); ++index)
             queue_.write(arena_, memory_.storageStarts[inputs_[index].storage], inputs_[index].spanBytes(),
                          inputs[index]);
-        for (const Step& step : steps_)
-            run(step, queue_);
+        for (const Step& step : steps_) {
+            for (const Kernel& kernel : step.kernels)
+                queue_.launch(kernel);
+            if (step.onHost)
+                runOnCpu(*step.onHost, queue_);
+        }
         queue_.read(arena_, 0, memory_.resultBytes, result_.get());
         queue_.flush();
     }
@@ -85,14 +89,19 @@ public:
     }
 
     std::vector<double> timeSteps() override {
-        Queue timed(device_, Queue::Timing::On);
+        Stopwatch stopwatch(target_.device, target_.programs);
+        stopwatch.delayFor(2 * steps_.size());
         std::vector<double> microseconds;
-        for (const Step& step : steps_)
-            microseconds.push_back(run(step, timed));
-        const std::vector<double> launches = timed.takeMicroseconds();
-        auto launch = launches.begin();
-        for (size_t index = 0; index < steps_.size(); launch += steps_[index++].report.launches)
-            microseconds[index] += std::accumulate(launch, launch + steps_[index].report.launches, 0.0);
+        for (const Step& step : steps_) {
+            for (const Kernel& kernel : step.kernels)
+                stopwatch.queue().launchTimed(kernel);
+            microseconds.push_back(step.onHost ? runOnCpu(*step.onHost, stopwatch.queue()) : 0);
+        }
+        const std::vector<Interval> intervals = stopwatch.queue().takeIntervals();
+        auto interval = intervals.begin();
+        for (size_t index = 0; index < steps_.size(); ++index)
+            for (size_t launch = 0; launch < steps_[index].kernels.size(); ++launch, ++interval)
+                microseconds[index] += interval->end - interval->start;
         return microseconds;
     }
 
@@ -117,31 +126,27 @@ private:
         weightBytes_ += recipe.dataBytes();
     }
 
-    // Returns the microseconds that it spent computing on the host.
-    double run(const Step& step, Queue& queue) {
-        for (const Kernel& kernel : step.kernels)
-            queue.launch(kernel);
-        if (!step.onHost)
-            return 0;
+    // Returns the microseconds that it spent computing.
+    double runOnCpu(const Job& job, Queue& queue) {
         // An output with gaps is read too, since they hold other tensors and are written back with it.
-        step.onHost->forEachOperand([&](const Operand& operand, bool isOutput) {
+        job.forEachOperand([&](const Operand& operand, bool isOutput) {
             if (!isOutput || !operand.isDense())
                 queue.read(arena_, operand.firstByte(), operand.spanBytes(), mirror_->bytes() + operand.firstByte());
         });
         queue.finish();
         TickMeter meter;
         meter.start();
-        for (const Task& task : step.onHost->tasks)
+        for (const Task& task : job.tasks)
             overflowedOnHost_ |= !runOnHost(task, *mirror_);
         meter.stop();
-        step.onHost->forEachOperand([&](const Operand& operand, bool isOutput) {
+        job.forEachOperand([&](const Operand& operand, bool isOutput) {
             if (isOutput)
                 queue.write(arena_, operand.firstByte(), operand.spanBytes(), mirror_->bytes() + operand.firstByte());
         });
         return meter.getTimeMicro();
     }
 
-    Device& device_;
+    Target& target_;
     Queue queue_;
     MemoryPlan memory_;
     Buffer arena_;

@@ -4,15 +4,11 @@
 #include "seeded_inputs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
 constexpr size_t guardBytes = 1024;
-
-// The pause between two dependent launches, which their own times leave out.
-constexpr double launchGapMicroseconds = 1.5;
 
 // Oclgrind takes a buffer for uninitialized unless the host's last write covered all of it.
 void rewriteWhole(Queue& queue, const Buffer& buffer) {
@@ -26,7 +22,7 @@ void rewriteWhole(Queue& queue, const Buffer& buffer) {
 
 TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
     : job_(std::move(job)), target_(target), scratchStart_(layOut()), host_(scratchStart_ + guardBytes),
-      queue_(target.device, Queue::Timing::On) {
+      stopwatch_(target.device, target.programs) {
     job_.scratchOffset = static_cast<int>(scratchStart_ / sizeof(float));
     std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
     for (const Task& task : job_.tasks) {
@@ -84,7 +80,7 @@ std::string TestBench::findFault(const Recipe& recipe) {
         queue_.launch(kernel);
     queue_.read(arena_, outputsStart_, scratchStart_ - outputsStart_, host_.bytes() + outputsStart_);
     queue_.read(arena_, scratchEnd, guardBytes, host_.bytes() + scratchStart_);
-    queue_.takeMicroseconds();
+    queue_.finish();
 
     for (const Expectations& each : expectations_)
         if (std::string fault = each.consumeOutputs(host_); !fault.empty())
@@ -95,24 +91,6 @@ std::string TestBench::findFault(const Recipe& recipe) {
 bool TestBench::isPoison(size_t first, size_t end) const {
     const auto* words = reinterpret_cast<const std::uint32_t*>(host_.bytes());
     return std::all_of(words + first / 4, words + end / 4, [](std::uint32_t word) { return word == poison; });
-}
-
-double TestBench::microseconds() {
-    const auto medianOf = [&](int runs) {
-        for (int run = 0; run < runs; ++run)
-            for (const Kernel& kernel : kernels_)
-                queue_.launch(kernel);
-        const std::vector<double> launches = queue_.takeMicroseconds();
-        std::vector<double> totals(runs);
-        for (size_t launch = 0; launch < launches.size(); ++launch)
-            totals[launch / kernels_.size()] += launches[launch];
-        std::nth_element(totals.begin(), totals.begin() + runs / 2, totals.end());
-        return totals[runs / 2] + launchGapMicroseconds * static_cast<double>(kernels_.size() - 1);
-    };
-    constexpr double budget = 3000;
-    const double first = medianOf(1);
-    return first > 20 * budget ? first
-                               : medianOf(static_cast<int>(std::clamp(budget / std::max(first, 1.0), 3.0, 21.0)));
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -5,7 +5,7 @@
 // All but the inputs' elements is poison beforehand, so a stray read shows in the result and a stray write in a guard.
 #pragma once
 
-#include "../device/queue.hpp"
+#include "../device/stopwatch.hpp"
 #include "expectations.hpp"
 #include "target.hpp"
 
@@ -22,8 +22,8 @@ public:
     // Fails a configuration that does not build, does not launch or is wrong. Throws if the device lacks the memory.
     Verdict check(const Configuration& configuration);
 
-    // The median device time of the configuration that last passed.
-    double microseconds();
+    // The device time of the configuration that last passed.
+    double microseconds() { return stopwatch_.microsecondsOf(kernels_); }
 
     // Keeps that configuration's weights on the device for as long as it is held.
     const std::vector<Buffer>& data() const { return data_; }
@@ -39,7 +39,8 @@ private:
     size_t scratchStart_;
     HostArena host_;
     std::vector<Expectations> expectations_;
-    Queue queue_;
+    Stopwatch stopwatch_;
+    Queue& queue_ = stopwatch_.queue();
     Buffer arena_;
     std::vector<Kernel> kernels_;
     std::vector<Buffer> data_;
