@@ -85,6 +85,7 @@ public:
 
     void printHeader() {
         const engine::Report device = presentDevice();
+        device_ = device.device;
         stockOnDevice_ = settings_.stock && aimStockAt(device.device);
         std::cout << "Device: " << device.device << ", driver " << device.driver << ". OpenCV " CV_VERSION ".\n";
         if (!support::haveTestData())
@@ -181,8 +182,8 @@ private:
         const std::string cache = support::shellQuoted((support::scratchFolder() / "start-up").string());
         const std::string command = "CUDA_CACHE_PATH=" + cache + "/cuda XDG_CACHE_HOME=" + cache +
                                     " POCL_CACHE_DIR=" + cache + "/pocl OPENCV_OCL4DNN_CONFIG_PATH=" + cache +
-                                    "/engine " + support::shellQuoted(settings_.program) + " --first-result --rows " +
-                                    row.id;
+                                    "/engine OPENCV_OPENCL_DEVICE=" + support::shellQuoted("::" + device_) + " " +
+                                    support::shellQuoted(settings_.program) + " --first-result --rows " + row.id;
         for (const char* state : {"-cold", "-warm"}) {
             // OpenCV's log may come first on the same stream.
             const std::string output = support::runCommand(command);
@@ -197,6 +198,7 @@ private:
     }
 
     Settings settings_;
+    std::string device_;
     bool stockOnDevice_ = false;
     bool passed_ = true;
     std::map<std::string, Measurement> results_;
