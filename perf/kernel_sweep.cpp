@@ -3,6 +3,7 @@
 
 #include "device/cache_folder.hpp"
 #include "device/device_choice.hpp"
+#include "engine/choices.hpp"
 #include "frontend/import.hpp"
 #include "graph/passes.hpp"
 #include "tuning/test_bench.hpp"
@@ -19,24 +20,28 @@ configurations of each family, for the rows of ocl4dnn_perf that match the expre
 With SHARE and SHARES it only builds that part of the programs into the cache, so that processes can divide the work.
 )";
 
-std::vector<Job> jobsOf(const perf::Row& row) {
+Schedule scheduleOf(const perf::Row& row) {
     dnn::Net net = row.model->freshNet();
     const Mat input = row.model->input(row.size, 1);
     const SizedNetwork sized =
         sizeNetwork(readNetwork(net), {{row.batch, input.size[1], input.size[2], input.size[3]}}, SIZE_MAX);
     Graph graph = importGraph(sized, net.getUnconnectedOutLayers(), Processor::Device);
     optimize(graph);
-    return place(std::move(graph), row.accuracy == support::Accuracy::Fp16).jobs;
+    return place(std::move(graph), row.accuracy == support::Accuracy::Fp16);
 }
 
 std::vector<Configuration> promising(const Job& job, const DeviceTraits& traits, int breadth) {
+    constexpr double contending = 1.25;
     constexpr double hopeless = 3;
     const std::vector<Configuration> all = configurationsFor(job, traits);
-    std::map<const Family*, int> counts;
+    std::map<const Family*, int> places;
     std::vector<Configuration> chosen;
-    for (const Configuration& each : all)
-        if (each.microseconds < hopeless * all.front().microseconds && counts[each.family]++ < breadth)
+    for (const Configuration& each : all) {
+        const double handicap = each.microseconds / all.front().microseconds;
+        int& left = places.try_emplace(each.family, handicap < contending ? breadth : breadth / 10).first->second;
+        if (handicap < hopeless && left-- > 0)
             chosen.push_back(each);
+    }
     return chosen;
 }
 
@@ -75,7 +80,7 @@ int run(const std::vector<std::string>& arguments) {
         if (!std::regex_search(row.id, wanted))
             continue;
         Target target(chooseDevice(""), resolveCacheFolder(""), row.subgroups);
-        for (const Job& job : jobsOf(row)) {
+        for (const Job& job : jobsToTune(scheduleOf(row), target)) {
             const std::vector<Configuration> configurations = promising(job, target.traits, std::stoi(arguments[1]));
             if (configurations.empty() || !done.insert(target.tuningKeyOf(job)).second)
                 continue;

@@ -1,6 +1,7 @@
 #include "choices.hpp"
 
 #include "../error.hpp"
+#include "../graph/separable.hpp"
 
 #include <algorithm>
 
@@ -57,6 +58,22 @@ void dropHungryConvolutions(const Job& job, Shortlist& shortlist, const DeviceTr
     candidates.erase(std::remove_if(candidates.begin(), candidates.end(), isHungry), candidates.end());
 }
 
+// A CPU has no launch to save, and its kernels cannot fuse them.
+std::vector<SeparablePair> pairsWorthTrying(const Schedule& schedule, const Target& target) {
+    return target.traits.isCpu ? std::vector<SeparablePair>() : findSeparablePairs(schedule);
+}
+
+bool isQuickerFused(const SeparablePair& pair, const Schedule& schedule, const Target& target) {
+    // Where kernels are small, a frame waits for the host to queue them, and device times leave that out.
+    constexpr double queueingMicroseconds = 3;
+    const auto timeOf = [&](const Job& job) {
+        std::set<std::string> inUse;
+        return shortlistFor(job, target, inUse).candidates.front().configuration.microseconds;
+    };
+    return timeOf(pair.fused) <
+           timeOf(schedule.jobs[pair.depthwise]) + timeOf(schedule.jobs[pair.pointwise]) + queueingMicroseconds;
+}
+
 void reportCpuStep(const Job& job, Choice& choice, const Target& target, bool isStrict) {
     const auto* layer = job.as<HostLayer>();
     choice.fallbackReasons.push_back(layer ? layer->reason
@@ -71,6 +88,21 @@ void reportCpuStep(const Job& job, Choice& choice, const Target& target, bool is
 
 void requireRoomFor(const Schedule& schedule, const Target& target) {
     require(footprintOf(schedule, {}, target.traits), target);
+}
+
+void fuseWhereQuicker(Schedule& schedule, const Target& target) {
+    std::vector<SeparablePair> quicker;
+    for (SeparablePair& pair : pairsWorthTrying(schedule, target))
+        if (isQuickerFused(pair, schedule, target))
+            quicker.push_back(std::move(pair));
+    fuse(schedule, quicker);
+}
+
+std::vector<Job> jobsToTune(const Schedule& schedule, const Target& target) {
+    std::vector<Job> jobs = schedule.jobs;
+    for (SeparablePair& pair : pairsWorthTrying(schedule, target))
+        jobs.push_back(std::move(pair.fused));
+    return jobs;
 }
 
 std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict) {

@@ -103,7 +103,8 @@ std::unique_ptr<Plan> Engine::compile() {
     Schedule schedule = place(std::move(graph), options_.precision == PRECISION_FP16 && !hasOverflowed_);
     requireRoomFor(schedule, target_);
     if (options_.tuningSeconds > 0)
-        tuneNewJobs(schedule.jobs);
+        tuneNewJobs(jobsToTune(schedule, target_));
+    fuseWhereQuicker(schedule, target_);
     const std::vector<Choice> choices = chooseKernels(schedule, target_, options_.strict);
     return makeDevicePlan(std::move(schedule), choices, target_);
 }

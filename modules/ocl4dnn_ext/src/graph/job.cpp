@@ -22,6 +22,8 @@ struct OperationWriter {
     std::ostream& text;
 
     void operator()(const Convolution& convolution) const {
+        if (convolution.prefilter)
+            text << "depthwise" << convolution.prefilter->window << " then ";
         text << "convolution" << convolution.window << " groups " << convolution.groups << " activation "
              << convolution.activation.kind << (convolution.negativeSlopes.empty() ? "" : " slopes") << " residual "
              << static_cast<int>(convolution.residual);
@@ -113,6 +115,8 @@ double arithmeticOf(const Job& job) {
             perOutput = 2.0 * convolution->window.taps() * task.inputs[0].shape[3] / convolution->groups;
         else if (const auto* pooling = task.as<Pooling>())
             perOutput = pooling->window.taps();
+        if (const auto* convolution = task.as<Convolution>(); convolution && convolution->prefilter)
+            perOutput += perOutput * convolution->prefilter->window.taps() / convolution->columns();
         for (const Operand& output : task.outputs)
             operations += perOutput * static_cast<double>(elementCount(output.shape));
     }

@@ -66,6 +66,8 @@ struct Convolution {
     std::vector<float> negativeSlopes; // per column, applied ahead of the activation; may be empty
     Activation activation;
     Residual residual = Residual::None;
+    // A depthwise convolution that the input passes through first. This one is then 1x1.
+    std::shared_ptr<const Convolution> prefilter;
 
     int columns() const { return static_cast<int>(bias.size()); }
     bool isLinear() const { return negativeSlopes.empty() && activation.isIdentity() && residual == Residual::None; }

@@ -52,19 +52,29 @@ private:
         return arena_.load(operand, operand.offsetOf(at));
     }
 
-    float element(const Convolution& convolution, size_t output, const Shape& at) const {
-        const int column = at[3] + (output == 0 ? 0 : task_.outputs[0].shape[3]);
+    double sumOf(const Convolution& convolution, int column, const Shape& at) const {
         const int channels = input_.shape[3] / convolution.groups;
         const int firstChannel = column / (convolution.columns() / convolution.groups) * channels;
         const int taps = convolution.window.taps();
         const float* weights = &convolution.weights.values()[static_cast<size_t>(column) * channels * taps];
         double sum = convolution.bias[column];
+        if (const Convolution* prefilter = convolution.prefilter.get()) {
+            for (int channel = 0; channel < channels; ++channel)
+                sum += double{prefilter->activation(static_cast<float>(sumOf(*prefilter, channel, at)))} *
+                       weights[channel];
+            return sum;
+        }
         forEachTap(convolution.window, input_.shape, at, [&](int tap, int y, int x) {
             const int pixel = input_.offsetOf({at[0], y, x, firstChannel});
             for (int channel = 0; channel < channels; ++channel)
                 sum += static_cast<double>(load(pixel + channel * input_.strides[3])) * weights[channel * taps + tap];
         });
-        auto value = static_cast<float>(sum);
+        return sum;
+    }
+
+    float element(const Convolution& convolution, size_t output, const Shape& at) const {
+        const int column = at[3] + (output == 0 ? 0 : task_.outputs[0].shape[3]);
+        auto value = static_cast<float>(sumOf(convolution, column, at));
         if (convolution.residual == Residual::BeforeActivation)
             value += broadcastLoad(1, at);
         if (!convolution.negativeSlopes.empty())

@@ -10,6 +10,16 @@ DeviceData tableOf(Bytes bytes) {
     return {std::move(key), size, [contents = std::move(bytes)] { return contents; }};
 }
 
+DeviceData joined(const DeviceData& first, const DeviceData& second) {
+    return {first.key + " + " + second.key, first.bytes + second.bytes,
+            [head = first.contents, tail = second.contents] {
+                Bytes bytes = head();
+                const Bytes more = tail();
+                bytes.insert(bytes.end(), more.begin(), more.end());
+                return bytes;
+            }};
+}
+
 // Granlund and Montgomery's method, with the multiplier's top bit left implicit.
 Divisor divisorOf(int value) {
     int shift = 0;

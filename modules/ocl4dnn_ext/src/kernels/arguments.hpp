@@ -21,6 +21,9 @@ Bytes byValue(const Block& block) {
 // For tables so small that they can be their own key.
 DeviceData tableOf(Bytes bytes);
 
+// `second` starts at first.bytes.
+DeviceData joined(const DeviceData& first, const DeviceData& second);
+
 Divisor divisorOf(int value);
 ActivationArguments argumentsOf(const Activation& activation);
 Sampler samplerOf(const Window& window, const Operand& input, const Shape& output);

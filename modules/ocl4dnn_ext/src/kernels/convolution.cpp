@@ -25,10 +25,29 @@ void packPanels(const Product& product, const Tiling& tiling, float* destination
                             *destination++ = product.weight(weights, group, column, channel, tap);
 }
 
+void appendBiases(const Convolution& convolution, std::vector<float>& values) {
+    for (const std::vector<float>* part : {&convolution.bias, &convolution.negativeSlopes}) {
+        const size_t end = values.size() + biasWords(convolution);
+        values.insert(values.end(), part->begin(), part->end());
+        values.resize(end);
+    }
+}
+
+DeviceData dataOf(std::vector<float> values) {
+    const std::string key = "floats " + digestOfValues(values);
+    const size_t bytes = values.size() * sizeof(float);
+    return {key, bytes, [floats = std::move(values)] { return bytesOf(floats.data(), floats.size()); }};
+}
+
 Problem problemOf(const Task& task, const Tiling& tiling, int biasOffset) {
     const Product product(task);
     Problem problem{};
     problem.sampler = samplerOf(product.convolution.window, product.input, task.outputs[0].shape);
+    if (const Convolution* prefilter = product.convolution.prefilter.get()) {
+        problem.sampler = samplerOf(prefilter->window, product.input, task.outputs[0].shape);
+        problem.sampler.taps = divisorOf(1);
+        problem.filterActivation = argumentsOf(prefilter->activation);
+    }
     problem.epilogue = epilogueOf(task, biasOffset);
     problem.rows = product.rows;
     problem.channels = product.channels;
@@ -102,8 +121,19 @@ Recipe convolutionRecipe(const Job& job, ProgramSource program, const Tiling& ti
 
     const bool isBatched = problems.size() > 1;
     program.defines.add(epilogueDefines(job, program.defines["VECTOR"]));
-    program.defines.add({{"INPUT_HALF", job.task().inputs[0].isHalf}, {"BATCHED", isBatched}});
-    std::vector<Argument> arguments{Arena(), Arena(), packedWeights(job, packing, problems), biasesOf(job)};
+    program.defines.add(
+        {{"INPUT_HALF", job.task().inputs[0].isHalf}, {"BATCHED", isBatched}, {"PREFILTER", prefilterTaps(job) > 0}});
+    DeviceData weights = packedWeights(job, packing, problems);
+    for (Problem& problem : problems)
+        for (int* offset : {&problem.epilogue.biasOffset, &problem.epilogue.slopeOffset})
+            *offset += static_cast<int>(weights.bytes / sizeof(float));
+    weights = joined(weights, biasesOf(job));
+    if (const Convolution* prefilter = job.as<Convolution>()->prefilter.get()) {
+        program.defines.add({{"FIXED_HEIGHT", prefilter->window.y.size}, {"FIXED_WIDTH", prefilter->window.x.size}});
+        problems[0].filterOffset = static_cast<int>(weights.bytes / sizeof(float));
+        weights = joined(weights, filterOf(*prefilter));
+    }
+    std::vector<Argument> arguments{Arena(), Arena(), std::move(weights)};
     if (isBatched)
         arguments.insert(arguments.end(), {tableOf(bytesOf(problems.data(), problems.size())), byValue(starts)});
     else
@@ -124,6 +154,15 @@ Workload workloadOf(const Job& job, const Tiling& tiling, int depthSplit) {
     }
     workload.meanTurns /= workload.workGroups;
     return workload;
+}
+
+bool isPlainConvolution(const Job& job) {
+    return job.as<Convolution>() && prefilterTaps(job) == 0;
+}
+
+int prefilterTaps(const Job& job) {
+    const Convolution* prefilter = job.as<Convolution>()->prefilter.get();
+    return prefilter ? prefilter->window.taps() : 0;
 }
 
 bool readsVectors(const Job& job, int width) {
@@ -153,16 +192,20 @@ Defines epilogueDefines(const Job& job, int vector) {
 
 DeviceData biasesOf(const Job& job) {
     std::vector<float> values;
-    for (const Task& task : job.tasks) {
-        const Convolution& convolution = *task.as<Convolution>();
-        for (const std::vector<float>* part : {&convolution.bias, &convolution.negativeSlopes}) {
-            const size_t end = values.size() + biasWords(convolution);
-            values.insert(values.end(), part->begin(), part->end());
-            values.resize(end);
-        }
-    }
-    return {"biases " + digestOfValues(values), values.size() * sizeof(float),
-            [values] { return bytesOf(values.data(), values.size()); }};
+    for (const Task& task : job.tasks)
+        appendBiases(*task.as<Convolution>(), values);
+    return dataOf(std::move(values));
+}
+
+DeviceData filterOf(const Convolution& depthwise) {
+    const std::vector<float>& weights = depthwise.weights.values();
+    const size_t channels = depthwise.columns();
+    const size_t taps = depthwise.window.taps();
+    std::vector<float> values(weights.size());
+    for (size_t index = 0; index < values.size(); ++index)
+        values[index] = weights[index % channels * taps + index / channels];
+    appendBiases(depthwise, values);
+    return dataOf(std::move(values));
 }
 
 Epilogue epilogueOf(const Task& task, int biasOffset) {

@@ -51,6 +51,11 @@ Recipe convolutionRecipe(const Job& job, ProgramSource program, const Tiling& ti
 // The work-groups and turns of a job, with `depthSplit` steps to a turn.
 Workload workloadOf(const Job& job, const Tiling& tiling, int depthSplit = 1);
 
+// A convolution with no prefilter.
+bool isPlainConvolution(const Job& job);
+// Of its prefilter, or zero.
+int prefilterTaps(const Job& job);
+
 // Whether every task's input can be read in vectors that stay within a group.
 bool readsVectors(const Job& job, int width);
 bool writesVectors(const Job& job, int width);
@@ -58,7 +63,9 @@ bool writesVectors(const Job& job, int width);
 // For opencl/epilogue.h.
 Defines epilogueDefines(const Job& job, int vector);
 DeviceData biasesOf(const Job& job);
-// `biasOffset` is where the task's part of biasesOf() starts.
+// A depthwise convolution's weights as [tap][channel], then its biases and slopes.
+DeviceData filterOf(const Convolution& depthwise);
+// `biasOffset` is where the task's biases start.
 Epilogue epilogueOf(const Task& task, int biasOffset = 0);
 
 } // namespace cv::ocl4dnn_ext

@@ -52,7 +52,7 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
 }
 
 std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Convolution>())
+    if (!isPlainConvolution(job))
         return {};
     const auto channelsAreAdjacent = [](const Task& task) { return task.inputs[0].strides[3] == 1; };
     if (!hasFewChannels(job) && !std::all_of(job.tasks.begin(), job.tasks.end(), channelsAreAdjacent))

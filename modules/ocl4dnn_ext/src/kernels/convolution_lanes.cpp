@@ -24,7 +24,7 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
 }
 
 std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Convolution>() || !traits.lanes)
+    if (!isPlainConvolution(job) || !traits.lanes)
         return {};
     std::vector<Proposal> proposals;
     for (const auto& [rows, columns] : {std::pair(8, 4), {8, 2}, {8, 1}, {4, 2}, {4, 1}}) {

@@ -24,8 +24,13 @@ constexpr TileShape stagedShapes[] = {
     {4, 2, 4, 2}, {4, 2, 4, 1}, {4, 2, 2, 2}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2}, {4, 1, 2, 1}, {2, 1, 2, 2},
 };
 constexpr TileShape unstagedShapes[] = {
-    {8, 1, 1, 1}, {4, 2, 1, 1}, {4, 1, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}, {4, 2, 4, 1},
-    {4, 1, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1}, {4, 1, 2, 2}, {2, 1, 2, 2},
+    {8, 1, 1, 1}, {4, 2, 1, 1}, {8, 1, 4, 1}, {8, 2, 4, 1}, {8, 2, 2, 2}, {8, 2, 1, 1}, {4, 1, 1, 1}, {2, 1, 1, 1},
+    {1, 1, 1, 1}, {4, 2, 4, 1}, {4, 1, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1}, {4, 1, 2, 2}, {2, 1, 2, 2},
+};
+
+constexpr TileShape prefilteredShapes[] = {
+    {1, 2, 1, 1}, {2, 1, 1, 1}, {2, 2, 1, 1}, {4, 2, 1, 1}, {1, 4, 1, 1}, {2, 4, 1, 1},
+    {1, 2, 4, 1}, {2, 2, 4, 1}, {1, 4, 4, 1}, {2, 4, 4, 1}, {2, 1, 4, 1},
 };
 
 int stepChannelsOf(const Operand& input) {
@@ -91,6 +96,13 @@ Workload workloadFor(const Job& job, const TileShape& shape, int split, int stag
     const double multiplying = input.isHalf ? 12 * products : 26 * products + 12 * quads;
     workload.perTurn = {multiplying + (stages > 0 ? 4 * quads : 0) + 8 * copies + 25,
                         stages > 0 ? 0.8 / (stages - 1) : 0.6, static_cast<double>(stageBytes) / shape.threads()};
+    if (const int taps = prefilterTaps(job); taps > 0) {
+        workload.registers = 40 + 4 * products + 16 * shape.columnBlocks + 24 * shape.rowFragments;
+        workload.perTurn.instructions +=
+            taps * (shape.rowFragments * (input.isHalf ? 26 : 14) + 8) + 50 * shape.rowFragments;
+        workload.perTurn.waits = 1.5;
+        workload.perTurn.bytes += 16 * 3 * shape.rowFragments;
+    }
     const double storing = products * (writesVectors(job, 4) ? 25.0 : 70.0) / split;
     workload.once = {80 + 12 * copies + storing + (split > 1 ? 12 * products : 0), 2,
                      4.0 * job.task().outputs[0].elementBytes() * products / split};
@@ -120,6 +132,11 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
                 break;
         }
     };
+    if (prefilterTaps(job) > 0) {
+        for (const TileShape& shape : prefilteredShapes)
+            consider(shape, 0, shape.threads() == lanes ? 16 : 2);
+        return proposals;
+    }
     for (const TileShape& shape : stagedShapes)
         for (const int stages : {3, 4})
             consider(shape, stages, 4);

@@ -34,6 +34,12 @@ Workload workloadFor(const Job& job, const TileShape& shape, int step, int split
     const int inputBytes = job.task().inputs[0].elementBytes();
     workload.perTurn = {sums * step + 4 * localReads + fetching + 30, 0.8,
                         1.0 * step * (shape.rows * inputBytes + shape.columns * 4) / threads};
+    if (const int taps = prefilterTaps(job); taps > 0) {
+        workload.registers += 16 * inputFetches;
+        workload.perTurn.instructions += taps * (inputFetches * 14 + 6) + 25 * inputFetches;
+        workload.perTurn.waits += 1;
+        workload.perTurn.bytes += 8.0 * inputBytes * inputFetches;
+    }
     const double storing = sums / 4.0 * (writesVectors(job, 4) ? 25 : 70) / split;
     workload.once = {80 + 20 * inputFetches + storing + (split > 1 ? 3 * sums : 0), 2, 4.0 * sums / split};
     return workload;

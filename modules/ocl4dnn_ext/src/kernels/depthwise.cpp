@@ -56,18 +56,6 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
     return proposals;
 }
 
-DeviceData weightsByTap(const Convolution& convolution) {
-    const auto taps = static_cast<size_t>(convolution.window.taps());
-    const size_t channels = convolution.columns();
-    return {"by tap " + std::to_string(taps) + " " + convolution.weights.digest(), taps * channels * sizeof(float),
-            [weights = convolution.weights, taps, channels] {
-                std::vector<float> packed(taps * channels);
-                for (size_t index = 0; index < packed.size(); ++index)
-                    packed[index] = weights.values()[index % channels * taps + index / channels];
-                return bytesOf(packed.data(), packed.size());
-            }};
-}
-
 Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     const Task& task = job.task();
     const Convolution& convolution = *task.as<Convolution>();
@@ -87,9 +75,9 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
                          {"DILATION_X", window.x.dilation}});
     const Blocks blocks = blocksFor(job, tunables);
     return {{launchOf(std::move(program), blocks.count,
-                      {Arena(), Arena(), weightsByTap(convolution), biasesOf(job),
-                       byValue(samplerOf(window, task.inputs[0], task.outputs[0].shape)), byValue(epilogueOf(task)),
-                       byValue(blocks)})}};
+                      {Arena(), Arena(), filterOf(convolution),
+                       byValue(samplerOf(window, task.inputs[0], task.outputs[0].shape)),
+                       byValue(epilogueOf(task, window.taps() * convolution.columns())), byValue(blocks)})}};
 }
 
 } // namespace

@@ -9,7 +9,7 @@ Tiling tilingOf(int rows, const Lanes& lanes) {
 
 std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
     constexpr int fewRows = 64;
-    if (!job.as<Convolution>() || !traits.lanes || Product(job.task()).rows > fewRows)
+    if (!isPlainConvolution(job) || !traits.lanes || Product(job.task()).rows > fewRows)
         return {};
     std::vector<Proposal> proposals;
     for (const int rows : {1, 4}) {

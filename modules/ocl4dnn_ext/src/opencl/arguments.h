@@ -49,7 +49,8 @@ typedef struct {
     int rows;
     int channels, columns; // in one group
     int steps;             // of the kernel's choosing, along the sum
-    int weightOffset;
+    int weightOffset, filterOffset;
+    ActivationArguments filterActivation;
     int firstWorkGroup;
     Divisor columnTiles, groups;
 } Problem;

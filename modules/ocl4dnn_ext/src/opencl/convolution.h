@@ -5,9 +5,11 @@
 //   pixels
 //
 // The sum runs in steps. A step is some adjacent channels of one tap, and taps change fastest, so that a window's
-// overlapping reads follow each other through the cache.
+// overlapping reads follow each other through the cache. The biases follow the weights in their buffer, since every
+// buffer among the arguments makes a launch dearer.
 // Defines:
 //   INPUT_HALF  the input holds halves
+//   PREFILTER   the input passes through prefilter.h
 //   BATCHED     the launch covers several problems, each with its own run of work-groups
 #ifndef OCL4DNN_CONVOLUTION_H
 #define OCL4DNN_CONVOLUTION_H
@@ -17,8 +19,7 @@
 
 #if BATCHED
 #define CONVOLUTION_ARGUMENTS                                                                                          \
-    SOURCE source, __global float *arena, SOURCE weights, SOURCE biases, __constant Problem *problems,                 \
-        ProblemStarts starts
+    SOURCE source, __global float *arena, SOURCE weights, __constant Problem *problems, ProblemStarts starts
 #define OWN_PROBLEM problems[problemNumber(starts)]
 
 INLINE int problemNumber(ProblemStarts starts) {
@@ -29,7 +30,7 @@ INLINE int problemNumber(ProblemStarts starts) {
     return number;
 }
 #else
-#define CONVOLUTION_ARGUMENTS SOURCE source, __global float *arena, SOURCE weights, SOURCE biases, Problem onlyProblem
+#define CONVOLUTION_ARGUMENTS SOURCE source, __global float *arena, SOURCE weights, Problem onlyProblem
 #define OWN_PROBLEM onlyProblem
 #endif
 

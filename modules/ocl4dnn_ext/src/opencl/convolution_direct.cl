@@ -62,6 +62,6 @@ KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
     for (int row = 0; row < ROWS; ++row) {
         UNROLL
         for (int v = 0; v < VECTORS; ++v)
-            finishInTile(source, arena, biases, problem, tile, row, v * VECTOR, sums[row][v]);
+            finishInTile(source, arena, weights, problem, tile, row, v * VECTOR, sums[row][v]);
     }
 }

@@ -54,6 +54,6 @@ LANE_KERNEL convolution_lanes(CONVOLUTION_ARGUMENTS) {
     for (int row = 0; row < ROWS; ++row) {
         UNROLL
         for (int column = 0; column < LANE_COLUMNS; ++column)
-            finishInTile(source, arena, biases, problem, tile, row, column * LANES + laneNumber(), sums[row][column]);
+            finishInTile(source, arena, weights, problem, tile, row, column * LANES + laneNumber(), sums[row][column]);
     }
 }

@@ -10,14 +10,21 @@
 //   ROW_FRAGMENTS, COLUMN_BLOCKS    fragments of 8 rows, and blocks of 32 columns, for each subgroup
 //   ROW_SUBGROUPS, COLUMN_SUBGROUPS subgroups across the tile
 //   DEPTH_SPLIT                     slices of such subgroups that share the sum; fills the device on small maps
-//   STAGES                          steps in flight through local memory; 0 loads straight into registers
+//   STAGES                          steps in flight through local memory; 0 loads straight into registers, as PREFILTER
+//   needs
 #define TILE_ROWS (ROW_SUBGROUPS * ROW_FRAGMENTS * 8)
 #define TILE_COLUMNS (COLUMN_SUBGROUPS * COLUMN_BLOCKS * 32)
 
-#include "convolution.h"
-#include "lanes_matrix.h"
+#if INPUT_HALF
+#define LANE_CHANNELS 8
+#else
+#define LANE_CHANNELS 4
+#endif
+#define FILTER_VECTOR LANE_CHANNELS
 
-#define LANE_CHANNELS (INPUT_HALF ? 8 : 4)
+#include "lanes_matrix.h"
+#include "prefilter.h"
+
 #define STEP_CHANNELS (4 * LANE_CHANNELS)
 #define SLICE_THREADS (ROW_SUBGROUPS * COLUMN_SUBGROUPS * LANES)
 #define COLUMN_FRAGMENTS (2 * COLUMN_BLOCKS)
@@ -139,8 +146,8 @@ INLINE void beginStage(__local uint4* stage, SOURCE source, SOURCE weights, Prob
                       (const __global uint4*)weights + (uint)(weightStarts[i] + cursor.weightQuad), true, false);
 }
 
-INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, SOURCE weights, Problem problem,
-                       Tile tile, int slice, int firstRow, int firstBlock) {
+INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
+                       SOURCE weights, Problem problem, Tile tile, int slice, int firstRow, int firstBlock) {
     const int thread = (uint)get_local_id(0) % SLICE_THREADS;
     __local uint4* stages = shared + slice * STAGES * STAGE_QUADS;
     Place origins[PIXEL_COPIES];
@@ -188,8 +195,23 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
         barrier(CLK_LOCAL_MEM_FENCE);
 }
 #else
-INLINE void load(Fragments* fragments, SOURCE source, SOURCE weights, Problem problem, const Place* origins,
-                 const int* weightStarts, int step) {
+#if PREFILTER
+INLINE uint4 asQuad(__global float* arena, Filtered values) {
+#if INPUT_HALF
+    uint4 bits;
+    vstore_half8_rte(values, 0, (half*)&bits);
+    const float4 largest = fmax(fabs(values.lo), fabs(values.hi));
+    if (any(largest > LARGEST_HALF && largest < INFINITY))
+        arena[0] = 1;
+    return bits;
+#else
+    return as_uint4(values);
+#endif
+}
+#endif
+
+INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOURCE weights, Problem problem,
+                 const Place* origins, const int* weightStarts, int step) {
     const Cursor cursor = cursorAt(problem, step);
     UNROLL
     for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i)
@@ -197,14 +219,19 @@ INLINE void load(Fragments* fragments, SOURCE source, SOURCE weights, Problem pr
             ((const __global uint4*)weights + (uint)(weightStarts[i / 4] + cursor.weightQuad))[i % 4 * LANES];
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS; ++i) {
+#if PREFILTER
+        const int channel = step * STEP_CHANNELS + laneNumber() % 4 * LANE_CHANNELS;
+        fragments->pixels[i] = asQuad(arena, filtered(source, weights, problem, origins[i], channel));
+#else
         fragments->pixels[i] = 0;
         if (pixelIsValid(problem, origins[i], cursor))
             fragments->pixels[i] = *quadAt(source, origins[i].offset + cursor.tap.offset);
+#endif
     }
 }
 
-INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, SOURCE weights, Problem problem,
-                       Tile tile, int slice, int firstRow, int firstBlock) {
+INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
+                       SOURCE weights, Problem problem, Tile tile, int slice, int firstRow, int firstBlock) {
     Place origins[ROW_FRAGMENTS];
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS; ++i)
@@ -214,14 +241,23 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
     for (int i = 0; i < COLUMN_BLOCKS; ++i)
         weightStarts[i] = blockStart(problem, tile, firstBlock + i) + laneNumber();
 
+#if PREFILTER
+    // Filtering keeps enough loads in flight, and needs the registers.
+    for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
+        Fragments present;
+        load(&present, source, arena, weights, problem, origins, weightStarts, step + slice);
+        multiply(lanes, sums, &present);
+    }
+#else
     Fragments next;
-    load(&next, source, weights, problem, origins, weightStarts, slice);
+    load(&next, source, arena, weights, problem, origins, weightStarts, slice);
     for (int step = DEPTH_SPLIT; step < problem.steps; step += DEPTH_SPLIT) {
         const Fragments present = next;
-        load(&next, source, weights, problem, origins, weightStarts, step + slice);
+        load(&next, source, arena, weights, problem, origins, weightStarts, step + slice);
         multiply(lanes, sums, &present);
     }
     multiply(lanes, sums, &next);
+#endif
 }
 #endif
 
@@ -239,7 +275,7 @@ KERNEL convolution_matrix(CONVOLUTION_ARGUMENTS) {
     UNROLL
     for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS; ++i)
         sums[i / ROW_FRAGMENTS][i % ROW_FRAGMENTS] = 0;
-    accumulate(lanes, sums, shared, source, weights, problem, tile, slice, firstRow, firstBlock);
+    accumulate(lanes, sums, shared, source, arena, weights, problem, tile, slice, firstRow, firstBlock);
 
     __local float4* partialSums = (__local float4*)shared;
     UNROLL
@@ -252,13 +288,13 @@ KERNEL convolution_matrix(CONVOLUTION_ARGUMENTS) {
             const float4 value = i % 2 == 0 ? (float4)(left.even, right.even) : (float4)(left.odd, right.odd);
             const int quad = (firstBlock + block) * 8 + laneNumber() / 4;
             if (DEPTH_SPLIT == 1)
-                finishInTile(source, arena, biases, problem, tile, row, quad * 4, value);
+                finishInTile(source, arena, weights, problem, tile, row, quad * 4, value);
             else
                 partialSums[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
         }
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, biases, problem, tile, partialSums);
+    finishSplitTile(source, arena, weights, problem, tile, partialSums);
 #endif
 }

@@ -10,7 +10,8 @@
 //   DEPTH_SPLIT                  slices that share the sum; fills the device on small feature maps
 // Defines:
 //   WHOLE_INPUT_VECTORS          channels can be loaded four at a time
-#include "convolution.h"
+#define FILTER_VECTOR 4
+#include "prefilter.h"
 
 #define ROW_THREADS (TILE_ROWS / THREAD_ROWS)
 #define COLUMN_THREADS (TILE_COLUMNS / THREAD_COLUMNS)
@@ -47,20 +48,24 @@ INLINE float4 loadChannels(SOURCE source, Problem problem, int pixel, int channe
 }
 
 // Past the last step, the inputs are zero.
-INLINE void fetch(Fetched* fetched, SOURCE source, const __global float4* restrict panel, Problem problem,
-                  const Place* origins, int thread, int number) {
+INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE weights, const __global float4* restrict panel,
+                  Problem problem, const Place* origins, int thread, int number) {
     const Step step = stepNumber(problem, number, DEPTH_STEP);
     const int channel = step.channel + thread % STEP_QUADS * 4;
-    UNROLL
-    for (int i = 0; i < INPUT_FETCHES; ++i) {
-        fetched->inputs[i] = 0;
-        if (tapIsInside(problem.sampler, origins[i], step.tap) & (channel < problem.channels))
-            fetched->inputs[i] = loadChannels(source, problem, origins[i].offset + step.tap.offset, channel);
-    }
     panel += min(number, problem.steps - 1) * WEIGHT_QUADS;
     UNROLL
     for (int i = 0; i < WEIGHT_FETCHES; ++i)
         fetched->weights[i] = panel[(thread + i * SLICE_THREADS) % WEIGHT_QUADS];
+    UNROLL
+    for (int i = 0; i < INPUT_FETCHES; ++i) {
+#if PREFILTER
+        fetched->inputs[i] = filtered(source, weights, problem, origins[i], channel);
+#else
+        fetched->inputs[i] = 0;
+        if (tapIsInside(problem.sampler, origins[i], step.tap) & (channel < problem.channels))
+            fetched->inputs[i] = loadChannels(source, problem, origins[i].offset + step.tap.offset, channel);
+#endif
+    }
 }
 
 INLINE void stage(const Fetched* fetched, __local float4* inputs, __local float4* weights, int thread) {
@@ -122,11 +127,12 @@ KERNEL convolution_tiled(CONVOLUTION_ARGUMENTS) {
         sums[i / THREAD_QUADS][i % THREAD_QUADS] = 0;
 
     Fetched fetched;
-    fetch(&fetched, source, panel, problem, origins, thread, slice);
+    fetch(&fetched, source, weights, panel, problem, origins, thread, slice);
     for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
         stage(&fetched, stagedInputs, stagedWeights, thread);
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch(&fetched, source, panel, problem, origins, thread, step + DEPTH_SPLIT + slice);
+        if (!PREFILTER || step + DEPTH_SPLIT < problem.steps)
+            fetch(&fetched, source, weights, panel, problem, origins, thread, step + DEPTH_SPLIT + slice);
         multiply(sums, stagedInputs + firstRow * INPUT_PITCH, stagedWeights + firstQuad);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
@@ -137,12 +143,12 @@ KERNEL convolution_tiled(CONVOLUTION_ARGUMENTS) {
         const int quad = firstQuad + i % THREAD_QUADS * COLUMN_THREADS;
         const float4 value = sums[i / THREAD_QUADS][i % THREAD_QUADS];
         if (DEPTH_SPLIT == 1)
-            finishInTile(source, arena, biases, problem, tile, row, quad * 4, value);
+            finishInTile(source, arena, weights, problem, tile, row, quad * 4, value);
         else
             shared[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, biases, problem, tile, shared);
+    finishSplitTile(source, arena, weights, problem, tile, shared);
 #endif
 }

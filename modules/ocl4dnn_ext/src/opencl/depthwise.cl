@@ -1,6 +1,6 @@
 // Depthwise convolution. A work-item computes a block of pixels for one vector of channels, and loads each input
 // that the block needs once.
-//   weights  [tap][channel]
+//   weights  [tap][channel], then the biases
 // Tunables:
 //   BLOCK_HEIGHT, BLOCK_WIDTH  pixels for each work-item
 //   VECTOR                     channels for each work-item
@@ -34,8 +34,8 @@ INLINE float loadInputs(SOURCE source, Sampler sampler, int imageOffset, int y, 
 #define loadInputs(source, sampler, imageOffset, y, x) loadPadded(source, sampler, imageOffset, y, x, INPUT_HALF)
 #endif
 
-DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights, SOURCE biases, Sampler sampler,
-                           Epilogue epilogue, Blocks blocks) {
+DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights, Sampler sampler, Epilogue epilogue,
+                           Blocks blocks) {
 #if !LANES
     if (get_global_id(0) >= blocks.count)
         return;
@@ -78,7 +78,7 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
         const int y = block.y + i / BLOCK_WIDTH;
         const int x = block.x + i % BLOCK_WIDTH;
         if (y < blocks.outputHeight && x < sampler.outputWidth.value)
-            finishVector(source, arena, biases, epilogue, block.image, y * sampler.outputWidth.value + x, block.channel,
-                         channels, sums[i / BLOCK_WIDTH][i % BLOCK_WIDTH]);
+            finishVector(source, arena, weights, epilogue, block.image, y * sampler.outputWidth.value + x,
+                         block.channel, channels, sums[i / BLOCK_WIDTH][i % BLOCK_WIDTH]);
     }
 }

@@ -48,5 +48,5 @@ LANE_KERNEL inner_product_lanes(CONVOLUTION_ARGUMENTS) {
         own = laneNumber() == row ? total : own;
     }
     if (laneNumber() < ROWS)
-        finishInTile(source, arena, biases, problem, tile, laneNumber(), 0, own);
+        finishInTile(source, arena, weights, problem, tile, laneNumber(), 0, own);
 }

@@ -28,7 +28,8 @@ float sumMagnitude(const Task& task) {
     if (!convolution)
         return 0;
     const auto depth = static_cast<float>(convolution->weights.values().size() / convolution->bias.size());
-    return convolution->weights.largest() * std::sqrt(depth) / 4;
+    const float filtered = convolution->prefilter ? std::max(1.0F, convolution->prefilter->weights.largest() / 4) : 1;
+    return filtered * convolution->weights.largest() * std::sqrt(depth) / 4;
 }
 
 std::string describePosition(size_t output, const Shape& coordinates) {

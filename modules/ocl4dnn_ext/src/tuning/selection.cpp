@@ -53,7 +53,9 @@ void addTuned(const Job& job, const Target& target, std::vector<Configuration>& 
             continue;
         }
         const bool isCurrent = sourceDigestOf(offered->recipe(job, target.traits)) == entry.sourceDigest;
-        (isCurrent ? shortlist.candidates : outdated).push_back({*offered, entry.origin});
+        Candidate candidate{*offered, entry.origin};
+        candidate.configuration.microseconds = entry.microseconds;
+        (isCurrent ? shortlist.candidates : outdated).push_back(std::move(candidate));
     }
     if (shortlist.candidates.empty() && !outdated.empty())
         shortlist.notes.emplace_back("its tuning was measured on another version of the kernel's source");

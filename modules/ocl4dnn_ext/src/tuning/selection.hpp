@@ -13,7 +13,7 @@ struct Candidate {
 };
 
 struct Shortlist {
-    std::vector<Candidate> candidates; // best first
+    std::vector<Candidate> candidates; // best first; a tuned one has its measured time
     std::vector<std::string> notes;    // why stored tuning was passed over
 };
 

@@ -33,7 +33,8 @@ std::vector<Configuration> promisingCandidates(const Job& job, const Target& tar
     seen.clear();
     double lowest = lastResort;
     for (const Candidate& candidate : shortlist.candidates)
-        lowest = std::min(lowest, candidate.configuration.microseconds);
+        if (candidate.origin == Origin::CostModel)
+            lowest = std::min(lowest, candidate.configuration.microseconds);
 
     std::vector<Configuration> leaders;
     std::vector<Configuration> others;

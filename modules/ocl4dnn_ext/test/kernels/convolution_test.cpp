@@ -89,6 +89,17 @@ TEST(Convolution, Winograd) {
     sweep(winogradFamily(matrixFamily()), matrix(2, 1, 2, 2, 1, 3), {jobs[0], test::inHalves(jobs[0])});
 }
 
+TEST(Convolution, Separable) {
+    const std::vector<Job> jobs{separable({1, 1, 1, 8}, square(3, 1, 1), 4),
+                                separable({2, 9, 7, 72}, square(3, 2, 1), 76),
+                                separable({1, 6, 11, 200}, square(3, 1, 2, 2), 12)};
+    sweep(referenceConvolutionFamily(), {}, jobs);
+    for (const std::vector<Job>& each : {jobs, inHalves(jobs)}) {
+        sweep(tiledFamily(), tiled(16, 32, 4, 4, 16, 2), each);
+        sweep(matrixFamily(), matrix(1, 2, 1, 1, 4, 0), each);
+    }
+}
+
 TEST(Convolution, Epilogues) {
     for (const int columns : {12, 7}) {
         const Job job = convolution({2, 5, 3, 8}, columns);

@@ -42,6 +42,14 @@ Job depthwise(const Shape& input, const Window& window) {
     return convolution(input, input[3], window, input[3]);
 }
 
+Job separable(const Shape& input, const Window& window, int columns) {
+    const Job first = depthwise(input, window);
+    Job job = convolution(first.task().outputs[0].shape, columns);
+    std::get<Convolution>(job.tasks[0].operation).prefilter = std::make_shared<Convolution>(*first.as<Convolution>());
+    job.tasks[0].inputs[0] = first.task().inputs[0];
+    return job;
+}
+
 Job pooling(Pooling::Kind kind, const Shape& input, const Window& window, bool countsPadding) {
     return single(Pooling{kind, window, countsPadding, window.y.padding, window.x.padding}, input,
                   slidOver(input, window, input[3]));

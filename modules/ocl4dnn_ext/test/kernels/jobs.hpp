@@ -10,6 +10,8 @@ Window square(int size, int stride = 1, int padding = 0, int dilation = 1);
 // With seeded weights and a leaky ReLU, which hides no sum.
 Job convolution(const Shape& input, int columns, const Window& window = {}, int groups = 1);
 Job depthwise(const Shape& input, const Window& window);
+// A depthwise convolution fused into a 1x1 one.
+Job separable(const Shape& input, const Window& window, int columns);
 Job pooling(Pooling::Kind kind, const Shape& input, const Window& window, bool countsPadding = false);
 Job detection(int images, int priors, int classes, const std::function<void(DetectionOutput&)>& change = {});
 // For an operation that keeps its input's shape.

@@ -16,6 +16,9 @@ TEST(Small, Convolutions) {
     sweep(tiledFamily(), tiled(8, 16, 1, 4, 8, 1), {aligned});
     sweep(matrixFamily(), matrix(2, 1, 2, 1, 2, 4), {batched});
     sweep(matrixFamily(), matrix(1, 1, 1, 1, 2, 0), {inHalves(convolution({1, 2, 2, 8}, 8, square(2, 1, 1)))});
+    const Job fused = separable({1, 3, 2, 8}, square(3, 1, 1), 8);
+    sweep(tiledFamily(), tiled(8, 16, 1, 4, 8, 1), {fused});
+    sweep(matrixFamily(), matrix(1, 1, 1, 1, 2, 0), {inHalves(fused)});
     sweep(winogradFamily(directFamily()), direct(1, 1, asGpu()), {convolution({1, 3, 2, 64}, 128, square(3, 1, 1))});
     sweep(depthwiseFamily(), {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 4}},
           {depthwise({1, 5, 4, 8}, square(3, 2, 1))});

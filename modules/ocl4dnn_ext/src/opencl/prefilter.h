@@ -1,0 +1,57 @@
+// A depthwise convolution that a 1x1 one computes in place of loading its input. Each column tile repeats that work,
+// but a launch and a round trip through memory are saved.
+//   weights  at Problem.filterOffset: [tap][channel], then a bias for each channel
+// Defines:
+//   FIXED_HEIGHT, FIXED_WIDTH  the depthwise window, which the sampler describes
+//   FILTER_VECTOR              channels at a time: 1, 4 or 8
+#ifndef OCL4DNN_PREFILTER_H
+#define OCL4DNN_PREFILTER_H
+
+#include "convolution.h"
+
+#if PREFILTER
+#if FILTER_VECTOR == 1
+typedef float Filtered;
+typedef ushort FilteredHalves;
+#define readFilteredHalves vload_half
+#else
+typedef JOIN(float, FILTER_VECTOR) Filtered;
+typedef JOIN(ushort, FILTER_VECTOR) FilteredHalves;
+#define readFilteredHalves JOIN(vload_half, FILTER_VECTOR)
+#endif
+
+INLINE Filtered loadUnfiltered(SOURCE source, uint offset, bool inside) {
+#if INPUT_HALF
+    FilteredHalves bits = 0;
+    if (inside)
+        bits = *(const __global FilteredHalves*)((const __global ushort*)source + offset);
+    return readFilteredHalves(0, (const half*)&bits);
+#else
+    Filtered value = 0;
+    if (inside)
+        value = *(const __global Filtered*)(source + offset);
+    return value;
+#endif
+}
+
+// Zero past the last channel.
+INLINE Filtered filtered(SOURCE source, SOURCE weights, Problem problem, Place origin, int channel) {
+    const int safeChannel = min(channel, problem.channels - FILTER_VECTOR);
+    const __global Filtered* filter = (const __global Filtered*)(weights + problem.filterOffset + safeChannel);
+    const uint pitch = (uint)problem.channels / FILTER_VECTOR;
+    Filtered sum = filter[FIXED_HEIGHT * FIXED_WIDTH * pitch];
+    UNROLL
+    for (int number = 0; number < FIXED_HEIGHT * FIXED_WIDTH; ++number) {
+        const Place tap = tapAt(problem.sampler, number / FIXED_WIDTH, number % FIXED_WIDTH);
+        const bool inside = tapIsInside(problem.sampler, origin, tap);
+        sum = loadUnfiltered(source, origin.offset + tap.offset + safeChannel, inside) * filter[number * pitch] + sum;
+    }
+    const ActivationArguments rectifier = problem.filterActivation;
+    sum = sum < 0 ? rectifier.a * sum : sum;
+    sum = sum < rectifier.b ? (Filtered)rectifier.b : sum;
+    sum = sum > rectifier.c ? (Filtered)rectifier.c : sum;
+    return channel < problem.channels ? sum : (Filtered)0;
+}
+#endif
+
+#endif
