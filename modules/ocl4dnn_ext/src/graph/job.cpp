@@ -44,6 +44,10 @@ struct OperationWriter {
         text << "detection classes " << detection.classes << " candidates " << detection.candidatesPerClass
              << (detection.groupsByClass ? " grouped" : "");
     }
+    void operator()(const MatrixProduct& /*product*/) const { text << "matrix_product"; }
+    void operator()(const Unpool& unpool) const { text << "unpool" << unpool.window; }
+    void operator()(const Region& region) const { text << "region " << region.kind; }
+    void operator()(const RegionSuppression& /*suppression*/) const { text << "region_suppression"; }
     template <typename WithoutKernel>
     void operator()(const WithoutKernel& /*operation*/) const {
         text << "host";
@@ -115,6 +119,8 @@ double arithmeticOf(const Job& job) {
             perOutput = 2.0 * convolution->window.taps() * task.inputs[0].shape[3] / convolution->groups;
         else if (const auto* pooling = task.as<Pooling>())
             perOutput = pooling->window.taps();
+        else if (task.as<MatrixProduct>())
+            perOutput = 2.0 * task.inputs[0].shape[3];
         if (const auto* convolution = task.as<Convolution>(); convolution && convolution->prefilter)
             perOutput += perOutput * convolution->prefilter->window.taps() / convolution->columns();
         for (const Operand& output : task.outputs)

@@ -145,6 +145,36 @@ struct DetectionOutput {
     float clipBottom = 1;
 };
 
+// Inputs: [outer][inner][row][depth] and [outer][inner][depth][column]. Outer and inner sizes of 1 broadcast.
+struct MatrixProduct {};
+
+// Puts values where a Pooling found its maxima, among zeros; the later window wins a place. Inputs: an image, and that
+// Pooling's indices.
+struct Unpool {
+    Window window;
+    int pooledWidth = 0; // of the Pooling's input
+};
+
+// A YOLO cell is a box's centre and size, its objectness, and a score for each class.
+inline constexpr int objectnessInCell = 4;
+inline constexpr int firstScoreInCell = 5;
+
+// Decodes [image][y][x][anchor][cell]. Scores that are not above the threshold become zero.
+struct Region {
+    enum Kind { LogisticScores, SoftmaxScores, AlreadyActivated };
+
+    Kind kind = LogisticScores;
+    std::vector<float> anchors; // a width and a height each, as shares of the image
+    float centerScale = 1;
+    float leastObjectness = -infinity;
+    float scoreThreshold = 0;
+};
+
+// In [image][box][cell], zeroes the score of a box that overlaps a better one of its class. No score is negative.
+struct RegionSuppression {
+    float overlapThreshold = 0;
+};
+
 // A layer that OpenCV runs on the CPU, on dense FP32 tensors.
 struct HostLayer {
     std::function<void(const std::vector<float*>& inputs, const std::vector<float*>& outputs)> run;
@@ -167,6 +197,6 @@ struct Concat {
 };
 
 using Operation = std::variant<Convolution, Pooling, Elementwise, Resample, Softmax, Normalize, DetectionOutput,
-                               HostLayer, Select, Reshape, Concat>;
+                               MatrixProduct, Unpool, Region, RegionSuppression, HostLayer, Select, Reshape, Concat>;
 
 } // namespace cv::ocl4dnn_ext

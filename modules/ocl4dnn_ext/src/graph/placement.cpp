@@ -12,7 +12,7 @@ bool hasEvenlySpacedPixels(const Operand& view) {
 }
 
 bool canWorkOn(const Node& node, const Operand& view, bool isFirstInput) {
-    if (node.onlyRearranges() || node.as<Elementwise>())
+    if (node.onlyRearranges() || node.as<Elementwise>() || node.as<MatrixProduct>())
         return true;
     // A first layer has so few channels that it reads planar images as quickly as a copy would.
     constexpr int fewChannels = 4;
@@ -23,8 +23,8 @@ bool canWorkOn(const Node& node, const Operand& view, bool isFirstInput) {
 
 bool needsFullPrecision(const Node& node, bool isOutput) {
     const auto* pooling = node.as<Pooling>();
-    return node.as<HostLayer>() || node.as<DetectionOutput>() || node.as<Softmax>() ||
-           (isOutput && pooling && pooling->kind == Pooling::IndexOfMaximum);
+    return node.as<HostLayer>() || node.as<DetectionOutput>() || node.as<Softmax>() || node.as<Region>() ||
+           node.as<RegionSuppression>() || (isOutput && pooling && pooling->kind == Pooling::IndexOfMaximum);
 }
 
 class Placer {

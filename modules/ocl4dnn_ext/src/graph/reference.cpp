@@ -1,6 +1,7 @@
 #include "reference.hpp"
 
 #include "../error.hpp"
+#include "reference_region.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -164,6 +165,38 @@ private:
             detections_ = detect(detection, arena_.floats(input_), arena_.floats(task_.inputs[1]),
                                  arena_.floats(task_.inputs[2]));
         return detections_[task_.outputs[0].offsetOf(at) - task_.outputs[0].offset];
+    }
+
+    float element(const MatrixProduct& /*product*/, size_t /*output*/, const Shape& at) const {
+        double sum = 0;
+        for (int k = 0; k < input_.shape[3]; ++k)
+            sum += double{broadcastLoad(0, {at[0], at[1], at[2], k})} * broadcastLoad(1, {at[0], at[1], k, at[3]});
+        return static_cast<float>(sum);
+    }
+
+    float element(const Unpool& unpool, size_t /*output*/, const Shape& at) const {
+        const int index = at[1] * task_.outputs[0].shape[2] + at[2];
+        const auto covers = [](const WindowAxis& axis, int window, int position) {
+            return position >= axis.inputPosition(window, 0) && position < axis.inputPosition(window, axis.size);
+        };
+        float value = 0;
+        for (int y = 0; y < input_.shape[1]; ++y)
+            for (int x = 0; x < input_.shape[2] && covers(unpool.window.y, y, index / unpool.pooledWidth); ++x)
+                if (covers(unpool.window.x, x, index % unpool.pooledWidth) &&
+                    broadcastLoad(1, {at[0], y, x, at[3]}) == static_cast<float>(index))
+                    value = broadcastLoad(0, {at[0], y, x, at[3]});
+        return value;
+    }
+
+    float element(const Region& region, size_t /*output*/, const Shape& at) const {
+        return decodedElement(region, arena_.floats(input_) + input_.offsetOf(at) - input_.offset - at[4], input_.shape,
+                              at);
+    }
+
+    float element(const RegionSuppression& suppression, size_t /*output*/, const Shape& at) {
+        if (detections_.empty())
+            detections_ = suppressed(suppression, arena_.floats(input_), input_.shape);
+        return detections_[input_.offsetOf(at) - input_.offset];
     }
 
     template <typename WithoutElements>

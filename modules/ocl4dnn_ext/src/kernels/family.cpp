@@ -23,6 +23,10 @@ const std::vector<Family>& families() {
         softmaxFamily(),
         normalizeFamily(),
         detectionFamily(),
+        matrixProductFamily(),
+        unpoolFamily(),
+        regionFamily(),
+        regionSuppressionFamily(),
     };
     return all;
 }

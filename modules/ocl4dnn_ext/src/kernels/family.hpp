@@ -72,5 +72,9 @@ Family resampleFamily();
 Family softmaxFamily();
 Family normalizeFamily();
 Family detectionFamily();
+Family matrixProductFamily();
+Family unpoolFamily();
+Family regionFamily();
+Family regionSuppressionFamily();
 
 } // namespace cv::ocl4dnn_ext

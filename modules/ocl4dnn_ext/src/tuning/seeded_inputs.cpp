@@ -1,6 +1,7 @@
 #include "seeded_inputs.hpp"
 
 #include "../graph/reference.hpp"
+#include "../graph/reference_region.hpp"
 
 #include <algorithm>
 #include <random>
@@ -48,6 +49,42 @@ bool isClearCut(const Task& task, const HostArena& arena) {
     return detectWith(1 - 2e-5F) == detectWith(1 + 2e-5F);
 }
 
+// A value within rounding of a cut-off may rightly go either way, so such a cell gets another objectness.
+void avoidCutOffs(const Region& region, const Operand& input, HostArena& arena, std::minstd_rand& random) {
+    const int length = input.shape.back();
+    const auto isNear = [](float value, float cutOff) { return std::abs(value - cutOff) < 2e-5F * value; };
+    for (float* cell = arena.floats(input); cell < arena.floats(input) + input.span(); cell += length) {
+        const auto isClear = [&] {
+            for (int position = firstScoreInCell; position < length; ++position)
+                if (isNear(scoreIn(region, cell, length, position), region.scoreThreshold))
+                    return false;
+            return std::abs(cell[objectnessInCell]) > 1e-4F;
+        };
+        while (!isClear())
+            cell[objectnessInCell] = uniform(random, -1, 1);
+    }
+}
+
+// On this grid every area is exact, and some scores tie.
+void seedCells(const Operand& input, HostArena& arena, std::minstd_rand& random) {
+    constexpr unsigned candidatesPerClass = 40;
+    for (int index = 0; index < input.span(); ++index) {
+        const bool isZero =
+            index % input.shape[2] >= firstScoreInCell && random() % input.shape[1] >= candidatesPerClass;
+        arena.floats(input)[index] = isZero ? 0 : static_cast<float>(1 + random() % 64) / 64;
+    }
+}
+
+void seedIndices(const Unpool& unpool, const Operand& indices, HostArena& arena, std::minstd_rand& random) {
+    std::int64_t element = 0;
+    forEachOffset(indices, [&](int offset) {
+        const Shape at = coordinatesOf(element++, indices.shape);
+        const int y = unpool.window.y.inputPosition(at[1], static_cast<int>(random() % unpool.window.y.size));
+        const int x = unpool.window.x.inputPosition(at[2], static_cast<int>(random() % unpool.window.x.size));
+        arena.store(indices, offset, static_cast<float>(y * unpool.pooledWidth + x));
+    });
+}
+
 } // namespace
 
 void seedInputs(const Task& task, HostArena& arena, float scale) {
@@ -68,6 +105,12 @@ void seedInputs(const Task& task, HostArena& arena, float scale) {
         size_t index = 0;
         forEachOffset(input, [&](int offset) { arena.store(input, offset, values[index++ % period]); });
     }
+    if (const auto* region = task.as<Region>())
+        avoidCutOffs(*region, task.inputs[0], arena, random);
+    else if (task.as<RegionSuppression>())
+        seedCells(task.inputs[0], arena, random);
+    else if (const auto* unpool = task.as<Unpool>())
+        seedIndices(*unpool, task.inputs[1], arena, random);
 }
 
 } // namespace cv::ocl4dnn_ext
