@@ -31,6 +31,10 @@ Parameters Parameters::with(std::initializer_list<Entry> changes) const {
     return changed;
 }
 
+std::string outputOf(const std::string& layer, int port) {
+    return layer + '#' + std::to_string(port);
+}
+
 std::string NetBuilder::input(const std::string& name) {
     inputs_.push_back(name);
     return name;
@@ -66,6 +70,14 @@ std::string NetBuilder::batchNorm(const std::string& name, const std::string& fr
 
 std::string NetBuilder::scale(const std::string& name, const std::string& from, int channels) {
     return add("Scale", name, {from}, {{"bias_term", true}}, {uniform({channels}, 0.8, 1.2), normal({channels}, 0.1)});
+}
+
+std::string NetBuilder::innerProduct(const std::string& name, const std::string& from, int depth, int outputs,
+                                     const Parameters& parameters) {
+    std::vector<cv::Mat> blobs{normal({outputs, depth}, std::sqrt(2.0 / depth))};
+    if (parameters.get<bool>("bias_term", true))
+        blobs.push_back(normal({1, outputs}, 0.05));
+    return add("InnerProduct", name, {from}, parameters.with({{"num_output", outputs}}), blobs);
 }
 
 cv::Mat NetBuilder::normal(const Shape& shape, double deviation) {
@@ -125,6 +137,8 @@ cv::dnn::Net NetBuilder::build() const {
             const auto netInput = std::find(inputs_.begin(), inputs_.end(), source);
             if (netInput != inputs_.end())
                 net.connect(0, static_cast<int>(netInput - inputs_.begin()), id, port++);
+            else if (const size_t mark = source.find('#'); mark != std::string::npos)
+                net.connect(net.getLayerId(source.substr(0, mark)), std::stoi(source.substr(mark + 1)), id, port++);
             else
                 net.connect(net.getLayerId(source), 0, id, port++);
         }

@@ -38,6 +38,9 @@ struct Parameters : cv::dnn::LayerParams {
     Parameters with(std::initializer_list<Entry> changes) const;
 };
 
+//! Names an output of `layer` other than its first, as a later layer's input.
+std::string outputOf(const std::string& layer, int port);
+
 //! Every method that adds a layer returns the layer's name, for use as a later layer's input.
 class NetBuilder {
 public:
@@ -51,6 +54,8 @@ public:
     //! activations near unit size across a ReLU.
     std::string convolution(const std::string& name, const std::string& from, int inputChannels, int outputChannels,
                             const Parameters& parameters);
+    std::string innerProduct(const std::string& name, const std::string& from, int depth, int outputs,
+                             const Parameters& parameters = {});
     std::string batchNorm(const std::string& name, const std::string& from, int channels);
     std::string scale(const std::string& name, const std::string& from, int channels);
 

@@ -218,4 +218,19 @@ NetBuilder squeezeNet() {
     return body.net;
 }
 
+NetBuilder cifar10Quick() {
+    const Parameters window{{"kernel_size", 5}, {"pad", 2}};
+    const Parameters pooling{{"kernel_size", 3}, {"stride", 2}, {"pool", "ave"}};
+    NetBuilder builder;
+    builder.convolution("conv1", builder.input(), 3, 32, window);
+    builder.add("ReLU", "relu1", {builder.add("Pooling", "pool1", {"conv1"}, pooling.with({{"pool", "max"}}))});
+    builder.add("ReLU", "relu2", {builder.convolution("conv2", "relu1", 32, 32, window)});
+    builder.add("Pooling", "pool2", {"relu2"}, pooling);
+    builder.add("ReLU", "relu3", {builder.convolution("conv3", "pool2", 32, 64, window)});
+    builder.add("Pooling", "pool3", {"relu3"}, pooling);
+    builder.innerProduct("ip1", "pool3", 64 * 4 * 4, 64);
+    builder.add("Softmax", "prob", {builder.innerProduct("ip2", "ip1", 64, 10)}, {{"axis", 1}});
+    return builder;
+}
+
 } // namespace support

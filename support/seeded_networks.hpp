@@ -16,5 +16,7 @@ NetBuilder vggSsd300();
 NetBuilder vggSsd512();
 //! Version 1.1, 227x227; ends in "prob".
 NetBuilder squeezeNet();
+//! Caffe's quick network for CIFAR-10, 32x32; ends in "prob".
+NetBuilder cifar10Quick();
 
 } // namespace support

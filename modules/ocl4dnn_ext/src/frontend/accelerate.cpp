@@ -20,14 +20,14 @@ void accelerate(dnn::Net& net, const Options& options) {
     const std::shared_ptr<Session> earlier = sessionOf(net);
     if (earlier && net.getLayerNames().size() + 1 != earlier->network().layers.size())
         fail("layers were added after accelerate(). Add them to the original Net");
-    Network network = earlier ? earlier->network() : readNetwork(net);
-    if (const std::string reason = whyUnusable(network); !reason.empty()) {
+    if (const std::string reason = whyUnusable(net); !reason.empty()) {
         if (options.strict)
             fail("the Net would stay on the CPU, which strict mode forbids: " + reason);
         logWarning("the Net stays on OpenCV's CPU target: " + reason);
         net.setPreferableTarget(dnn::DNN_TARGET_CPU);
         return;
     }
+    Network network = earlier ? earlier->network() : readNetwork(net);
     dnn::Net stubs = makeStubNet(std::make_shared<Session>(std::move(network), std::move(engine)), net);
     copyInputs(net, stubs);
     net = stubs;

@@ -91,6 +91,12 @@ Value GraphBuilder::reinterpreted(const Value& value, const Shape& shape, const 
     return add(Reshape(), {value}, shape, order);
 }
 
+Value GraphBuilder::withRank(const Value& value, int rank) {
+    Shape shape = value.shape;
+    shape.insert(shape.begin(), rank - value.rank(), 1);
+    return reshaped(value, shape);
+}
+
 Value GraphBuilder::transposed(const Value& value, const Shape& axes) {
     return {value.tensor, permuted(value.shape, axes), permuted(inverseOrder(axes), value.order)};
 }
@@ -130,7 +136,14 @@ Value GraphBuilder::elementwise(const Elementwise& operation, const std::vector<
 }
 
 Value GraphBuilder::activated(const Value& value, const Activation& activation) {
-    return elementwise({FIRST_ALONE, 1, 1, false, activation}, {value});
+    const Elementwise operation{FIRST_ALONE, 1, 1, false, activation};
+    // Going ahead of a Reshape lets it fuse into an inner product.
+    if (const Node* producer = producerOf(value); producer && producer->as<Reshape>()) {
+        const Shape& shape = shapeOf(producer->inputs[0]);
+        const Value source{producer->inputs[0], shape, identityOrder(shape.size())};
+        return reinterpreted(elementwise(operation, {source}), value.shape, value.order);
+    }
+    return elementwise(operation, {value});
 }
 
 Value GraphBuilder::resampled(const Value& value, int axis, std::vector<Resample::Tap> taps, float fill) {
@@ -142,6 +155,17 @@ Value GraphBuilder::resampled(const Value& value, int axis, std::vector<Resample
     Shape shape = value.shape;
     shape[axis] = static_cast<int>(taps.size());
     return add(Resample{value.positionOf(axis), std::move(taps), fill}, {value}, shape, value.order);
+}
+
+Value GraphBuilder::broadcast(const Value& value, const Shape& shape) {
+    return shape == value.shape ? value : add(Elementwise(), {value}, shape, value.order);
+}
+
+Value GraphBuilder::sliced(const Value& value, const Shape& starts, const Shape& steps, const Shape& shape) {
+    if (shape == value.shape)
+        return value;
+    const Select select{identityOrder(shape.size()), permuted(starts, value.order), permuted(steps, value.order)};
+    return add(select, {value}, shape, value.order);
 }
 
 Graph GraphBuilder::finish(const std::vector<Value>& outputs) {

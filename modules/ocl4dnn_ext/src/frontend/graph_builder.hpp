@@ -34,12 +34,17 @@ public:
     // In OpenCV's order; empty unless the value is a constant.
     std::vector<float> constantOf(const Value& value);
     bool isConstant(const Value& value) const { return !graph_.tensors[value.tensor].constant.empty(); }
+    // Null for inputs and constants. Valid until a node is added.
+    const Node* producerOf(const Value& value) { return graph_.producerOf(value.tensor); }
+    const Shape& shapeOf(TensorId tensor) const { return graph_.shapeOf(tensor); }
 
     Value ordered(const Value& value, const Shape& order);
     Value plain(const Value& value) { return ordered(value, identityOrder(value.rank())); }
     Value reshaped(const Value& value, const Shape& shape);
     // Reads the elements in the order in which they lie as a tensor of another shape and order.
     Value reinterpreted(const Value& value, const Shape& shape, const Shape& order);
+    // With axes of size 1 in front.
+    Value withRank(const Value& value, int rank);
     static Value transposed(const Value& value, const Shape& axes);
 
     // The inputs must have the orders that the operation needs.
@@ -51,6 +56,10 @@ public:
     Value elementwise(const Elementwise& operation, const std::vector<Value>& inputs);
     Value activated(const Value& value, const Activation& activation);
     Value resampled(const Value& value, int axis, std::vector<Resample::Tap> taps, float fill = 0);
+    // Repeats along the axes of size 1.
+    Value broadcast(const Value& value, const Shape& shape);
+    // Keeps `shape` elements, from `starts` in `steps`.
+    Value sliced(const Value& value, const Shape& starts, const Shape& steps, const Shape& shape);
 
     Graph finish(const std::vector<Value>& outputs);
 

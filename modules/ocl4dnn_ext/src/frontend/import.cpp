@@ -1,6 +1,7 @@
 #include "import.hpp"
 
 #include "importers.hpp"
+#include "known_parameters.hpp"
 
 #include <algorithm>
 
@@ -12,8 +13,9 @@ constexpr const char* constantTypes[] = {"Const", "PriorBox", "PriorBoxClustered
 const Importers& importers() {
     static const Importers& all = *[] {
         auto* joined = new Importers;
-        for (const auto group : {activationImporters, arithmeticImporters, convolutionImporters, detectionImporters,
-                                 layoutImporters, reductionImporters})
+        for (const auto group :
+             {activationImporters, arithmeticImporters, convolutionImporters, detectionImporters, layoutImporters,
+              normalizationImporters, productImporters, reductionImporters, resamplingImporters})
             joined->merge(group());
         return joined;
     }();
@@ -41,12 +43,25 @@ Values folded(const SizedLayer& layer, const Values& inputs, GraphBuilder& build
     return outputs;
 }
 
+// Indices are exact as floats. Any other arithmetic on integers is left to OpenCV.
+void requireFloats(const SizedLayer& layer) {
+    const bool readsIndices = layer.type == "MaxUnpool" || layer.type == "Gather";
+    const bool writesIndices = layer.type == "Pooling" || layer.type == "Arg";
+    for (size_t port = 0; port < (readsIndices ? 1 : layer.stockInputs.size()); ++port)
+        unsupportedIf(layer.stockInputs[port].type != CV_32F, "an input that is not FP32");
+    for (const Format& output : layer.stockOutputs)
+        unsupportedIf(output.type != CV_32F && !writesIndices, "an output that is not FP32");
+    for (const Mat& blob : layer.parameters.blobs)
+        unsupportedIf(blob.type() != CV_32F, "weights that are not FP32");
+}
+
 Values onDevice(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const auto importer = importers().find(layer.type);
     unsupportedIf(importer == importers().end(), "");
     unsupportedIf(!layer.isRecorded, "a class of the program's own, or made before this library was loaded");
-    for (const Mat& blob : layer.parameters.blobs)
-        unsupportedIf(blob.type() != CV_32F, "weights that are not FP32");
+    requireFloats(layer);
+    for (const auto& [name, value] : layer.parameters)
+        unsupportedIf(!isKnownParameter(layer.type, name), "the parameter '" + name + "'");
     Values outputs = importer->second(layer, inputs, builder);
     const auto hasShape = [](const Value& value, const Shape& shape) { return value.shape == shape; };
     unsupportedIf(!std::equal(outputs.begin(), outputs.end(), layer.outputs.begin(), layer.outputs.end(), hasShape),
@@ -94,6 +109,13 @@ std::vector<std::string> supportedTypes() {
         types.push_back(type);
     std::sort(types.begin(), types.end());
     return types;
+}
+
+Values operandsOf(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    Values operands = inputs;
+    for (const Mat& blob : layer.parameters.blobs)
+        operands.push_back(builder.constant(blob.dims == 0 ? Shape{1} : shapeOf(blob), valuesOf(blob)));
+    return operands;
 }
 
 std::vector<float> valuesOf(const Mat& blob) {

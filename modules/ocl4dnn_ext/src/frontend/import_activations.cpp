@@ -48,7 +48,26 @@ Values importNegativeSlopes(const SizedLayer& layer, const Values& inputs, Graph
 
 // A Dropout that did not scale while training is made as a Power.
 Values importIdentity(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    unsupportedIf(layer.type == "Dropout" && inputs.size() > 1, "a ratio that is not constant");
     return layer.instance.dynamicCast<dnn::PowerLayer>() ? applying(power)(layer, inputs, builder) : inputs;
+}
+
+// x * (1 + step) / 2, where `step` rises from -1 to 1.
+Values gatedBy(const Value& step, const Value& input, GraphBuilder& builder) {
+    return {builder.elementwise({PRODUCT, 1, 1, true, {LINEAR, 0.5F, 0, 0}}, {input, step, input})};
+}
+
+Values importGelu(const SizedLayer& /*layer*/, const Values& inputs, GraphBuilder& builder) {
+    const Elementwise step{FIRST_ALONE, std::sqrt(0.5F), 1, false, {ERROR_FUNCTION, 0, 0, 0}};
+    return gatedBy(builder.elementwise(step, {inputs[0]}), inputs[0], builder);
+}
+
+Values importApproximateGelu(const SizedLayer& /*layer*/, const Values& inputs, GraphBuilder& builder) {
+    const Value& input = inputs[0];
+    const Value one = builder.constant(Shape(input.rank(), 1), {1});
+    const Value factor = builder.elementwise({PRODUCT, 0.044715F, 1, true}, {input, input, one});
+    const Elementwise step{PRODUCT, std::sqrt(2 / static_cast<float>(CV_PI)), 1, false, {HYPERBOLIC_TANGENT, 0, 0, 0}};
+    return gatedBy(builder.elementwise(step, {input, factor}), input, builder);
 }
 
 Importers withParameters() {
@@ -83,6 +102,8 @@ Importers withParameters() {
              const auto& stock = as<dnn::ShrinkLayer>(layer);
              return Activation{SHRINK, stock.lambd, stock.bias, 0};
          })},
+        {"Gelu", importGelu},
+        {"GeluApproximation", importApproximateGelu},
         {"PReLU", importNegativeSlopes},
         {"ChannelsPReLU", importNegativeSlopes},
         {"Dropout", importIdentity},

@@ -82,10 +82,47 @@ Values importEltwise(const SizedLayer& layer, const Values& inputs, GraphBuilder
     return {result};
 }
 
+Value raised(const Value& base, const Value& exponent, GraphBuilder& builder) {
+    const std::vector<float> values = builder.constantOf(exponent);
+    unsupportedIf(values.size() != 1, "an exponent that is not one constant");
+    return builder.activated(base, {POWER, 1, 0, values[0]});
+}
+
+// Broadcasts as NumPy does.
+Values importNaryEltwise(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const std::map<std::string, Combination> combinations{{"add", SUM},     {"sum", SUM},     {"sub", SUM},
+                                                          {"mean", SUM},    {"mul", PRODUCT}, {"div", QUOTIENT},
+                                                          {"max", MAXIMUM}, {"min", MINIMUM}};
+    const std::string name = toLowerCase(layer.parameters.get<String>("operation", "sum"));
+    const auto operand = [&](size_t index) {
+        return builder.withRank(inputs[index], static_cast<int>(layer.outputs[0].size()));
+    };
+    if (name == "pow")
+        return {raised(operand(0), inputs.at(1), builder)};
+    unsupportedIf(combinations.count(name) == 0, "the operation " + name);
+    const float share = name == "mean" ? 1 / static_cast<float>(inputs.size()) : 1;
+    Value result = operand(0);
+    for (size_t index = 1; index < inputs.size(); ++index) {
+        Elementwise step{combinations.at(name), index == 1 ? share : 1, name == "sub" ? -1 : share};
+        Values pair{result, operand(index)};
+        // The passes look for a constant in second place.
+        if (builder.isConstant(result) && step.combination != QUOTIENT) {
+            std::swap(pair[0], pair[1]);
+            std::swap(step.firstScale, step.secondScale);
+        }
+        result = builder.elementwise(step, pair);
+    }
+    return {result};
+}
+
 } // namespace
 
 Importers arithmeticImporters() {
-    return {{"BatchNorm", importBatchNorm}, {"Scale", importScale}, {"Shift", importScale}, {"Eltwise", importEltwise}};
+    return {{"BatchNorm", importBatchNorm},
+            {"Scale", importScale},
+            {"Shift", importScale},
+            {"Eltwise", importEltwise},
+            {"NaryEltwise", importNaryEltwise}};
 }
 
 } // namespace cv::ocl4dnn_ext

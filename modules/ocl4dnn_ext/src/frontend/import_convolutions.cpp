@@ -5,98 +5,114 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-std::vector<float> biasOf(const SizedLayer& layer, int columns, bool hasBias) {
-    return hasBias ? valuesOf(layer.parameters.blobs[1]) : std::vector<float>(columns);
+struct Filters {
+    Shape shape;
+    std::vector<float> weights;
+    std::vector<float> bias;
+};
+
+Filters filtersOf(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const std::vector<Mat>& blobs = layer.parameters.blobs;
+    unsupportedIf(!blobs.empty() && inputs.size() != 1, "several inputs beside its weights");
+    Filters filters{blobs.empty() ? inputs.at(1).shape : shapeOf(blobs[0])};
+    for (size_t index = 1; index < inputs.size(); ++index)
+        unsupportedIf(!builder.isConstant(inputs[index]), "weights that are not constant");
+    filters.weights = blobs.empty() ? builder.constantOf(inputs[1]) : valuesOf(blobs[0]);
+    filters.bias = blobs.size() > 1    ? valuesOf(blobs[1])
+                   : inputs.size() > 2 ? builder.constantOf(inputs[2])
+                                       : std::vector<float>(layer.outputs[0][1]);
+    unsupportedIf(filters.shape.size() != inputs[0].shape.size() ||
+                      static_cast<int>(filters.bias.size()) != layer.outputs[0][1],
+                  "weights of another shape than its input and output");
+    return filters;
 }
 
 // A signal with one spatial axis is an image with one row.
-Window windowOf(const SizedLayer& layer) {
+Window windowOf(const SizedLayer& layer, const Filters& filters) {
     const auto& stock = dynamic_cast<const dnn::BaseConvolutionLayer&>(*layer.instance);
     // Finalizing copies the weights, so it is only done to have the padding worked out.
     if (!stock.padMode.empty())
         layer.finalize();
     const auto axis = [&](size_t index) {
-        unsupportedIf(static_cast<int>(stock.kernel_size.at(index)) !=
-                          layer.parameters.blobs[0].size[2 + static_cast<int>(index)],
+        unsupportedIf(static_cast<int>(stock.kernel_size.at(index)) != filters.shape[2 + index],
                       "weights of another size than its kernel");
-        return WindowAxis{static_cast<int>(stock.kernel_size[index]), static_cast<int>(stock.strides[index]),
+        return WindowAxis{filters.shape[2 + index], static_cast<int>(stock.strides[index]),
                           static_cast<int>(stock.dilations[index]), static_cast<int>(stock.pads_begin[index])};
     };
     return layer.inputs[0].size() == 3 ? Window{{}, axis(0)} : Window{axis(0), axis(1)};
 }
 
-void requireOwnWeights(const SizedLayer& layer) {
-    unsupportedIf(layer.parameters.blobs.empty() || layer.inputs.size() != 1, "weights that come as an input");
-}
-
 Values importConvolution(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    requireOwnWeights(layer);
     unsupportedIf(inputs[0].rank() != 3 && inputs[0].rank() != 4, "three spatial axes");
-    const Mat& weights = layer.parameters.blobs[0];
-    Convolution convolution{windowOf(layer), inputs[0].shape[1] / weights.size[1], Weights(valuesOf(weights)),
-                            biasOf(layer, weights.size[0], layer.parameters.blobs.size() > 1)};
+    Filters filters = filtersOf(layer, inputs, builder);
+    Convolution convolution{windowOf(layer, filters), inputs[0].shape[1] / filters.shape[1],
+                            Weights(std::move(filters.weights)), std::move(filters.bias)};
     return {addWindowed(std::move(convolution), inputs[0], layer.outputs[0], builder)};
 }
 
-// [channel][column in group][y][x] to [column][channel in group][y][x], with the taps reversed.
-std::vector<float> reversedWeights(const Mat& blob, int groups) {
-    const std::vector<float> weights = valuesOf(blob);
-    const size_t channels = blob.size[0] / groups;
-    const size_t columns = blob.size[1];
-    const size_t taps = blob.total(2);
-    std::vector<float> reversed(weights.size());
-    for (size_t filter = 0; filter < weights.size() / taps; ++filter) {
-        const size_t column = filter / (channels * columns) * columns + filter % columns;
-        const size_t channel = filter / columns % channels;
-        std::reverse_copy(&weights[filter * taps], weights.data() + (filter + 1) * taps,
-                          &reversed[(column * channels + channel) * taps]);
+// Along one axis of a deconvolution, outputs that lie a stride apart use the same taps. So each of these phases is a
+// plain convolution of the input, and their results interleave.
+struct Phases {
+    Phases(const WindowAxis& axis, int outputs) : count(axis.stride), window{divideRoundingUp(axis.size, axis.stride)} {
+        const int skipped = std::min(axis.padding / count, window.size - 1);
+        window.padding = window.size - 1 - skipped;
+        firstOutput = axis.padding - skipped * count;
+        length = divideRoundingUp(firstOutput + outputs, count);
     }
-    return reversed;
+
+    // It may lie past the deconvolution's last.
+    int originalTap(int phase, int tap) const { return phase + (window.size - 1 - tap) * count; }
+
+    int count;
+    WindowAxis window;
+    int firstOutput; // among the interleaved ones
+    int length;      // of each phase
+};
+
+// From [channel][column in group][y][x], to columns that run [group][phase y][phase x][column in group].
+Convolution convolutionOfPhases(const Filters& filters, const Phases& down, const Phases& across, int groups) {
+    const int channels = filters.shape[0] / groups;
+    const int columns = filters.shape[1];
+    const int height = filters.shape[2];
+    const int width = filters.shape[3];
+    Convolution convolution{{down.window, across.window}, groups};
+    std::vector<float> weights;
+    for (int index = 0; index < groups * down.count * across.count * columns; ++index) {
+        const Shape at = coordinatesOf(index, {groups, down.count, across.count, columns});
+        convolution.bias.push_back(filters.bias[at[0] * columns + at[3]]);
+        for (size_t channel = at[0] * channels; channel < static_cast<size_t>(at[0] + 1) * channels; ++channel) {
+            const float* filter = &filters.weights[(channel * columns + at[3]) * height * width];
+            for (int tap = 0; tap < convolution.window.taps(); ++tap) {
+                const int y = down.originalTap(at[1], tap / across.window.size);
+                const int x = across.originalTap(at[2], tap % across.window.size);
+                weights.push_back(y < height && x < width ? filter[y * width + x] : 0);
+            }
+        }
+    }
+    convolution.weights = Weights(std::move(weights));
+    return convolution;
 }
 
-// A deconvolution is a convolution over the input with zeros between its pixels.
 Values importDeconvolution(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    requireOwnWeights(layer);
     unsupportedIf(inputs[0].rank() != 4, "other than two spatial axes");
-    Window window = windowOf(layer);
-    Value spread = builder.ordered(inputs[0], channelsLast(4));
-    for (const int axis : {2, 3}) {
-        WindowAxis& along = axis == 2 ? window.y : window.x;
-        unsupportedIf(along.dilation != 1, "dilation");
-        std::vector<Resample::Tap> taps((spread.shape[axis] - 1) * along.stride + 1);
-        for (int index = 0; index < spread.shape[axis]; ++index)
-            taps[index * along.stride] = {index, index};
-        spread = builder.resampled(spread, axis, std::move(taps));
-        along = {along.size, 1, 1, along.size - 1 - along.padding};
-    }
-    const Mat& weights = layer.parameters.blobs[0];
-    const int columns = layer.outputs[0][1];
-    const int groups = columns / weights.size[1];
-    Convolution convolution{window, groups, Weights(reversedWeights(weights, groups)),
-                            biasOf(layer, columns, layer.parameters.blobs.size() > 1)};
-    return {addWindowed(std::move(convolution), spread, layer.outputs[0], builder)};
-}
-
-Values importInnerProduct(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    requireOwnWeights(layer);
-    const Value& input = inputs[0];
+    const Filters filters = filtersOf(layer, inputs, builder);
+    const Window window = windowOf(layer, filters);
+    unsupportedIf(window.y.dilation != 1 || window.x.dilation != 1, "dilation");
     const Shape& output = layer.outputs[0];
-    const int axis = axisOf(layer, "axis", 1);
-    const int rows = elementCount(input.shape, 0, axis);
-    const int depth = elementCount(input.shape, axis, input.shape.size());
-    const Mat& weights = layer.parameters.blobs[0];
-    unsupportedIf(weights.total() != static_cast<size_t>(depth) * output.back(), "weights for another size of input");
-    Convolution convolution{
-        {}, 1, Weights(valuesOf(weights)), biasOf(layer, output.back(), layer.parameters.get<bool>("bias_term", true))};
-
-    // A window as large as the image reads it as it lies.
-    const bool readsImage = axis == 1 && input.order == channelsLast(4);
-    if (readsImage)
-        convolution.window = {{input.shape[2]}, {input.shape[3]}};
-    const Value image =
-        readsImage ? input : builder.reinterpreted(builder.plain(input), {rows, depth, 1, 1}, channelsLast(4));
-    const Value product = builder.add(std::move(convolution), {image}, {rows, output.back(), 1, 1}, channelsLast(4));
-    return {builder.reinterpreted(product, output, identityOrder(output.size()))};
+    const int groups = output[1] / filters.shape[1];
+    const Phases down(window.y, output[2]);
+    const Phases across(window.x, output[3]);
+    Value result = addWindowed(convolutionOfPhases(filters, down, across, groups), inputs[0],
+                               {output[0], output[1] * down.count * across.count, down.length, across.length}, builder);
+    if (down.count * across.count > 1) {
+        const Shape apart{output[0] * down.length, across.length, groups, down.count, across.count, filters.shape[1]};
+        const Value interleaved =
+            GraphBuilder::transposed(builder.reinterpreted(result, apart, identityOrder(6)), {0, 3, 1, 4, 2, 5});
+        result = builder.reinterpreted(builder.plain(interleaved),
+                                       {output[0], output[1], down.length * down.count, across.length * across.count},
+                                       channelsLast(4));
+    }
+    return {builder.sliced(result, {0, 0, down.firstOutput, across.firstOutput}, Shape(4, 1), output)};
 }
 
 } // namespace
@@ -113,9 +129,7 @@ Value addWindowed(Operation operation, const Value& input, const Shape& output, 
 }
 
 Importers convolutionImporters() {
-    return {{"Convolution", importConvolution},
-            {"Deconvolution", importDeconvolution},
-            {"InnerProduct", importInnerProduct}};
+    return {{"Convolution", importConvolution}, {"Deconvolution", importDeconvolution}};
 }
 
 } // namespace cv::ocl4dnn_ext

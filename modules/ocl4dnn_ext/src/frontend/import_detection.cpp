@@ -31,10 +31,43 @@ Values importDetectionOutput(const SizedLayer& layer, const Values& inputs, Grap
                         layer.outputs[0], identityOrder(4))};
 }
 
+Values importRegion(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const dnn::LayerParams& parameters = layer.parameters;
+    const Shape& shape = inputs[0].shape;
+    const int anchors = parameters.get<int>("anchors", 5);
+    const int newCoordinates = parameters.get<int>("new_coords", 0);
+    unsupportedIf(shape.size() != 4 || (inputs.size() > 1 && inputs[1].rank() != 4), "an input that is no image");
+    unsupportedIf(newCoordinates != 0 && newCoordinates != 1, "this new_coords");
+
+    Region region;
+    region.kind = newCoordinates == 1                      ? Region::AlreadyActivated
+                  : parameters.get<bool>("softmax", false) ? Region::SoftmaxScores
+                                                           : Region::LogisticScores;
+    region.centerScale = parameters.get<float>("scale_x_y", 1);
+    region.scoreThreshold = parameters.get<float>("thresh", 0.2F);
+    unsupportedIf(region.scoreThreshold < 0, "a negative threshold");
+    if (parameters.get<int>("classfix", 0) == -1)
+        region.leastObjectness = newCoordinates == 1 ? region.scoreThreshold : 0.5F;
+    // Anchors count the pixels of the second input, or else the grid's cells.
+    const Shape extent = inputs.size() > 1 ? Shape{inputs[1].shape[3], inputs[1].shape[2]} : Shape{shape[2], shape[1]};
+    region.anchors = valuesOf(parameters.blobs.at(0));
+    unsupportedIf(static_cast<int>(region.anchors.size()) < 2 * anchors, "too few anchors");
+    for (size_t index = 0; index < region.anchors.size(); ++index)
+        region.anchors[index] /= static_cast<float>(extent[index % 2]);
+
+    const Shape cells{shape[0], shape[1], shape[2], anchors, shape[3] / anchors};
+    Value result = builder.add(std::move(region), {builder.reshaped(inputs[0], cells)}, cells, identityOrder(5));
+    if (const auto overlap = parameters.get<float>("nms_threshold", 0.4F); overlap > 0) {
+        const Shape boxes{shape[0], elementCount(cells, 1, 4), cells[4]};
+        result = builder.add(RegionSuppression{overlap}, {builder.reshaped(result, boxes)}, boxes, identityOrder(3));
+    }
+    return {builder.reshaped(result, layer.outputs[0])};
+}
+
 } // namespace
 
 Importers detectionImporters() {
-    return {{"DetectionOutput", importDetectionOutput}};
+    return {{"DetectionOutput", importDetectionOutput}, {"Region", importRegion}};
 }
 
 } // namespace cv::ocl4dnn_ext

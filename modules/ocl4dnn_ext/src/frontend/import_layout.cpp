@@ -2,6 +2,7 @@
 #include "importers.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -31,12 +32,8 @@ Values importSplit(const SizedLayer& layer, const Values& inputs, GraphBuilder& 
 }
 
 Value padded(const Value& value, int axis, int before, int size, int border, float fill, GraphBuilder& builder) {
-    std::vector<Resample::Tap> taps(size);
-    for (int index = 0; index < size; ++index) {
-        const int source = borderInterpolate(index - before, value.shape[axis], border);
-        taps[index] = {source, source};
-    }
-    return builder.resampled(value, axis, std::move(taps), fill);
+    const auto sourceOf = [&](int index) { return borderInterpolate(index - before, value.shape[axis], border); };
+    return picked(value, axis, size, sourceOf, builder, fill);
 }
 
 Values importConcat(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
@@ -95,65 +92,23 @@ Values importSlice(const SizedLayer& layer, const Values& inputs, GraphBuilder& 
             std::memcpy(&index, &slices[port][element], sizeof index);
             return coordinatesOf(index, input.shape);
         };
-        const Shape starts = sourceOf(0);
+        Value source = input;
+        Shape starts = sourceOf(0);
         Shape steps(shape.size(), 1);
-        for (size_t axis = 0; axis < shape.size(); ++axis) {
+        for (int axis = 0; axis < input.rank(); ++axis) {
             if (shape[axis] > 1)
                 steps[axis] = sourceOf(denseStrides(shape)[axis])[axis] - starts[axis];
-            unsupportedIf(steps[axis] < 1, "a backward step");
+            // A view cannot run backwards.
+            if (steps[axis] < 1) {
+                const int start = std::exchange(starts[axis], 0);
+                const int step = std::exchange(steps[axis], 1);
+                source = picked(
+                    source, axis, shape[axis], [&](int index) { return start + index * step; }, builder);
+            }
         }
-        const Select select{identityOrder(shape.size()), permuted(starts, input.order), permuted(steps, input.order)};
-        outputs.push_back(builder.add(select, {input}, shape, input.order));
+        outputs.push_back(builder.sliced(source, starts, steps, shape));
     }
     return outputs;
-}
-
-// Resizing a ramp gives each output's position in the input, and resizing its parity gives the fraction more exactly.
-std::vector<Resample::Tap> resizeTaps(const SizedLayer& layer, int axis) {
-    SizedLayer probe = layer;
-    for (std::vector<Shape>* shapes : {&probe.inputs, &probe.outputs}) {
-        for (Shape& shape : *shapes) {
-            shape[0] = 1;
-            shape[1] = 2;
-        }
-    }
-    const Shape& from = probe.inputs[0];
-    const Shape& to = probe.outputs[0];
-    std::vector<float> ramps(elementCount(from));
-    const size_t plane = ramps.size() / 2;
-    for (size_t pixel = 0; pixel < plane; ++pixel) {
-        const size_t position = axis == 2 ? pixel / from[3] : pixel % from[3];
-        ramps[pixel] = static_cast<float>(position);
-        ramps[plane + pixel] = static_cast<float>(position % 2);
-    }
-    std::vector<float> resized(elementCount(to));
-    probe.run({ramps.data()}, {resized.data()});
-
-    std::vector<Resample::Tap> taps(to[axis]);
-    for (size_t index = 0; index < taps.size(); ++index) {
-        const size_t pixel = axis == 2 ? index * to[3] : index;
-        const int first = std::clamp(static_cast<int>(resized[pixel]), 0, from[axis] - 1);
-        const float parity = resized[resized.size() / 2 + pixel];
-        taps[index] = {first, std::min(first + 1, from[axis] - 1), first % 2 == 0 ? parity : 1 - parity};
-    }
-    return taps;
-}
-
-Values importResize(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const auto method = layer.parameters.get<String>("interpolation", "bilinear");
-    unsupportedIf(method != "nearest" && method != "bilinear" && method != "opencv_linear", "the method " + method);
-    unsupportedIf(inputs[0].rank() != 4, "an input that is no image");
-    const Value widened = builder.resampled(inputs[0], 3, resizeTaps(layer, 3));
-    return {builder.resampled(widened, 2, resizeTaps(layer, 2))};
-}
-
-Values importShuffle(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const int groups = layer.parameters.get<int>("group", 1);
-    const int channels = inputs[0].shape.at(1);
-    std::vector<Resample::Tap> taps(channels);
-    for (int channel = 0; channel < channels; ++channel)
-        taps[channel].first = taps[channel].second = channel % groups * (channels / groups) + channel / groups;
-    return {builder.resampled(inputs[0], 1, std::move(taps))};
 }
 
 Values importReorg(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
@@ -165,13 +120,48 @@ Values importReorg(const SizedLayer& layer, const Values& inputs, GraphBuilder& 
     return {builder.reshaped(GraphBuilder::transposed(cells, {0, 2, 4, 1, 3}), layer.outputs[0])};
 }
 
+Values importDepthToSpace(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const int block = layer.parameters.get<int>("blocksize");
+    const Shape& shape = inputs[0].shape;
+    const int channels = layer.outputs[0].at(1);
+    const bool blocksLead = layer.parameters.get<String>("mode", "DCR") == "DCR";
+    const Shape apart = blocksLead ? Shape{shape[0], shape[2], shape[3], block, block, channels}
+                                   : Shape{shape[0], shape[2], shape[3], channels, block, block};
+    const Value cells = builder.reinterpreted(builder.ordered(inputs[0], channelsLast(4)), apart, identityOrder(6));
+    const Value moved = GraphBuilder::transposed(cells, blocksLead ? Shape{0, 1, 3, 2, 4, 5} : Shape{0, 1, 4, 2, 5, 3});
+    return {builder.reinterpreted(builder.plain(moved), layer.outputs[0], channelsLast(4))};
+}
+
+Values importSpaceToDepth(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const int block = layer.parameters.get<int>("blocksize");
+    const Shape& output = layer.outputs[0];
+    const Shape apart{output[0], output.at(2), block, output.at(3), block, inputs[0].shape[1]};
+    const Value cells = builder.reinterpreted(builder.ordered(inputs[0], channelsLast(4)), apart, identityOrder(6));
+    const Value moved = GraphBuilder::transposed(cells, {0, 1, 3, 2, 4, 5});
+    return {builder.reinterpreted(builder.plain(moved), output, channelsLast(4))};
+}
+
+Values importExpand(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const Shape& output = layer.outputs[0];
+    unsupportedIf(layer.parameters.get<bool>("const_input_1d", false), "a constant vector");
+    return {builder.broadcast(builder.withRank(inputs[0], static_cast<int>(output.size())), output)};
+}
+
 } // namespace
 
 Importers layoutImporters() {
-    return {{"Reshape", importReshape}, {"Flatten", importReshape}, {"Permute", importPermute},
-            {"Split", importSplit},     {"Concat", importConcat},   {"Padding", importPadding},
-            {"Slice", importSlice},     {"Crop", importSlice},      {"Resize", importResize},
-            {"Interp", importResize},   {"Reorg", importReorg},     {"ShuffleChannel", importShuffle}};
+    return {{"Reshape", importReshape},
+            {"Flatten", importReshape},
+            {"Permute", importPermute},
+            {"Split", importSplit},
+            {"Concat", importConcat},
+            {"Padding", importPadding},
+            {"Slice", importSlice},
+            {"Crop", importSlice},
+            {"Reorg", importReorg},
+            {"DepthToSpace", importDepthToSpace},
+            {"SpaceToDepth", importSpaceToDepth},
+            {"Expand", importExpand}};
 }
 
 } // namespace cv::ocl4dnn_ext

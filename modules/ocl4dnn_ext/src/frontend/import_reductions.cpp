@@ -2,10 +2,10 @@
 
 #include <opencv2/dnn/all_layers.hpp>
 
+#include <utility>
+
 namespace cv::ocl4dnn_ext {
 namespace {
-
-constexpr Activation square{POWER, 1, 0, 2};
 
 Values importPooling(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const dnn::LayerParams& parameters = layer.parameters;
@@ -34,77 +34,113 @@ Values importPooling(const SizedLayer& layer, const Values& inputs, GraphBuilder
     return outputs;
 }
 
-Values importSoftmax(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const Value& input = inputs[0];
-    const Softmax softmax{input.positionOf(axisOf(layer, "axis", 1)), layer.parameters.get<bool>("log_softmax", false)};
-    return {builder.add(softmax, {input}, input.shape, input.order)};
+// The kernel looks for a value only in the windows that cover it, so it needs the Pooling that made the indices.
+Values importUnpool(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const Node* source = builder.producerOf(inputs[1]);
+    const Pooling* pooling = source ? source->as<Pooling>() : nullptr;
+    unsupportedIf(!pooling || pooling->kind != Pooling::IndexOfMaximum || inputs[1].order != channelsLast(4) ||
+                      inputs[0].shape != inputs[1].shape,
+                  "indices that do not come straight from a Pooling");
+    const Shape& output = layer.outputs[0];
+    unsupportedIf(output.size() != 4 || output[0] != inputs[0].shape[0] || output[1] != inputs[0].shape[1],
+                  "an output with other images or channels");
+    const Unpool unpool{pooling->window, builder.shapeOf(source->inputs[0])[2]};
+    return {builder.add(unpool, {builder.ordered(inputs[0], channelsLast(4)), inputs[1]}, output, channelsLast(4))};
 }
 
-Values importNormalize(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+Shape axesOfReduce(const SizedLayer& layer) {
     const dnn::LayerParams& parameters = layer.parameters;
-    const int first = axisOf(layer, "start_axis", 1);
-    const int last = axisOf(layer, "end_axis", parameters.get<bool>("across_spatial", true) ? -1 : first);
-    const Value input = first == last ? inputs[0] : builder.plain(inputs[0]);
-    Normalize normalize{input.positionOf(first), input.positionOf(last), parameters.get<float>("p", 2),
-                        parameters.get<float>("eps", 1e-10F),
-                        parameters.blobs.empty() ? std::vector<float>{1} : valuesOf(parameters.blobs[0])};
-    const auto scales = static_cast<int>(normalize.scales.size());
-    unsupportedIf(last < first || (scales != 1 && scales != elementCount(input.shape, first, last + 1)),
-                  "scales that do not match its axes");
-    return {builder.add(std::move(normalize), {input}, input.shape, input.order)};
-}
-
-// x / (bias + alpha * sum of the neighbours' squares)^beta
-Values importLocalResponse(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    unsupportedIf(inputs[0].rank() != 4, "an input that is no image");
-    const auto& stock = dynamic_cast<const dnn::LRNLayer&>(*layer.instance);
-    const bool isSpatial = layer.parameters.get<String>("norm_region", "ACROSS_CHANNELS") == "WITHIN_CHANNEL";
-    const Value input = builder.ordered(inputs[0], channelsLast(4));
-    const Value squares = builder.activated(input, square);
-    const WindowAxis neighbours{stock.size, 1, 1, stock.size / 2};
-    Value sums;
-    if (isSpatial) {
-        sums = addWindowed(Pooling{Pooling::Sum, {neighbours, neighbours}}, squares, input.shape, builder);
-    } else {
-        const Shape lines{static_cast<int>(elementCount(input.shape) / input.shape[1]), 1, 1, input.shape[1]};
-        const Value line = builder.reinterpreted(squares, lines, channelsLast(4));
-        sums = builder.reinterpreted(addWindowed(Pooling{Pooling::Sum, {{}, neighbours}}, line, lines, builder),
-                                     input.shape, input.order);
+    const int rank = static_cast<int>(layer.inputs[0].size());
+    Shape axes = identityOrder(rank);
+    // Early releases move the axes to the end beforehand.
+    if (parameters.has("deleted_dims"))
+        return {axes.end() - parameters.get("deleted_dims").size(), axes.end()};
+    if (parameters.has("axes") && parameters.get("axes").size() > 0)
+        axes = integersOf(parameters.get("axes"));
+    else
+        unsupportedIf(parameters.get<bool>("noop_with_empty_axes", false), "no axes");
+    for (int& axis : axes) {
+        unsupportedIf(axis < -rank || axis >= rank, "an axis beyond its input's");
+        axis += axis < 0 ? rank : 0;
     }
-    const float alpha =
-        stock.alpha / static_cast<float>(stock.normBySize ? stock.size * (isSpatial ? stock.size : 1) : 1);
-    return {builder.elementwise({PRODUCT}, {input, builder.activated(sums, {POWER, alpha, stock.bias, -stock.beta})})};
+    return axes;
 }
 
-// (x - mean) / sqrt(variance + epsilon), over each channel or each image.
-Values importMeanVariance(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const auto& stock = dynamic_cast<const dnn::MVNLayer&>(*layer.instance);
-    const Shape& shape = inputs[0].shape;
-    const size_t firstAxis = stock.acrossChannels ? 1 : 2;
-    unsupportedIf(shape.size() < firstAxis, "too few axes");
-    const int length = elementCount(shape, firstAxis, shape.size());
-    const int channels = stock.acrossChannels ? 1 : shape[1];
-    const Shape order =
-        stock.acrossChannels && inputs[0].order[0] == 0 ? inputs[0].order : channelsLast(inputs[0].rank());
-    const Value lines =
-        builder.reinterpreted(builder.ordered(inputs[0], order), {shape[0], channels, 1, length}, channelsLast(4));
-    const auto meanOf = [&](const Value& value) {
-        return addWindowed(Pooling{Pooling::Average, {{}, {length}}}, value, {shape[0], channels, 1, 1}, builder);
+constexpr Activation negation{LINEAR, -1, 0, 0};
+
+Values importReduce(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    struct Method {
+        Pooling::Kind kind;
+        Activation before;
+        Activation after;
     };
-    Value result = builder.elementwise({SUM, 1, -1}, {lines, meanOf(lines)});
-    if (stock.normVariance) {
-        const Value variance = meanOf(builder.activated(result, square));
-        result = builder.elementwise({QUOTIENT}, {result, builder.activated(variance, {POWER, 1, stock.eps, 0.5F})});
-    }
-    return {builder.reinterpreted(result, shape, order)};
+    const std::map<std::string, Method> methods{{"sum", {Pooling::Sum}},
+                                                {"ave", {Pooling::Average}},
+                                                {"mean", {Pooling::Average}},
+                                                {"max", {Pooling::Maximum}},
+                                                {"min", {Pooling::Maximum, negation, negation}},
+                                                {"l1", {Pooling::Sum, {ABSOLUTE}}},
+                                                {"l2", {Pooling::Sum, {POWER, 1, 0, 2}, {SQUARE_ROOT}}},
+                                                {"sum_square", {Pooling::Sum, {POWER, 1, 0, 2}}},
+                                                {"log_sum", {Pooling::Sum, {}, {LOGARITHM}}},
+                                                {"log_sum_exp", {Pooling::Sum, {EXPONENTIAL, 1, 0}, {LOGARITHM}}}};
+    const std::string name = toLowerCase(layer.parameters.get<String>("reduce"));
+    unsupportedIf(methods.count(name) == 0, "the method " + name);
+    unsupportedIf(inputs.size() != 1, "axes that come as an input");
+    const Method& method = methods.at(name);
+    const auto apply = [&](const Activation& activation, const Value& value) {
+        return activation.isIdentity() ? value : builder.activated(value, activation);
+    };
+    const Value result = reduced(apply(method.before, inputs[0]), axesOfReduce(layer), method.kind, builder);
+    unsupportedIf(elementCount(result.shape) != elementCount(layer.outputs[0]), "an output of another size");
+    return {builder.reshaped(apply(method.after, result), layer.outputs[0])};
+}
+
+Values importArg(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    unsupportedIf(layer.parameters.get<int>("select_last_index", 0) == 1, "select_last_index");
+    const bool findsLeast = layer.parameters.get<String>("op") == "min";
+    const Value input = findsLeast ? builder.activated(inputs[0], negation) : inputs[0];
+    return {builder.reshaped(reduced(input, {axisOf(layer, "axis", 0)}, Pooling::IndexOfMaximum, builder),
+                             layer.outputs[0])};
+}
+
+bool isAmong(int axis, const Shape& axes) {
+    return std::find(axes.begin(), axes.end(), axis) != axes.end();
 }
 
 } // namespace
 
+Shape orderJoining(const Value& value, const Shape& axes) {
+    const auto isJoined = [&](int axis) { return isAmong(axis, axes); };
+    Shape order = value.order;
+    std::stable_partition(std::find_if(order.begin(), order.end(), isJoined), order.end(), isJoined);
+    return order;
+}
+
+// A pooling over the whole width of images that are [before the axes][1][the axes][after them].
+Value reduced(const Value& input, const Shape& axes, Pooling::Kind kind, GraphBuilder& builder) {
+    const Shape order = orderJoining(input, axes);
+    Shape output = input.shape;
+    int outer = 1;
+    int length = 1;
+    int inner = 1;
+    int* others = &outer;
+    for (const int axis : order) {
+        if (isAmong(axis, axes)) {
+            length *= std::exchange(output[axis], 1);
+            others = &inner;
+        } else {
+            *others *= output[axis];
+        }
+    }
+    const Value lines =
+        builder.reinterpreted(builder.ordered(input, order), {outer, inner, 1, length}, channelsLast(4));
+    return builder.reinterpreted(addWindowed(Pooling{kind, {{}, {length}}}, lines, {outer, inner, 1, 1}, builder),
+                                 output, order);
+}
+
 Importers reductionImporters() {
-    return {{"Pooling", importPooling},     {"Softmax", importSoftmax},         {"SoftMax", importSoftmax},
-            {"Normalize", importNormalize}, {"NormalizeBBox", importNormalize}, {"LRN", importLocalResponse},
-            {"MVN", importMeanVariance}};
+    return {{"Pooling", importPooling}, {"MaxUnpool", importUnpool}, {"Reduce", importReduce}, {"Arg", importArg}};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -26,10 +26,25 @@ Importers arithmeticImporters();
 Importers convolutionImporters();
 Importers detectionImporters();
 Importers layoutImporters();
+Importers normalizationImporters();
+Importers productImporters();
 Importers reductionImporters();
+Importers resamplingImporters();
 
 // Adds a convolution or a pooling over one or two spatial axes.
 Value addWindowed(Operation operation, const Value& input, const Shape& output, GraphBuilder& builder);
+
+// Element i of the `size` along `axis` is the input's sourceOf(i), or `fill` where that is negative.
+Value picked(const Value& input, int axis, int size, const std::function<int(int)>& sourceOf, GraphBuilder& builder,
+             float fill = 0);
+
+// Reduces `axes` to size 1.
+Value reduced(const Value& input, const Shape& axes, Pooling::Kind kind, GraphBuilder& builder);
+// The nearest order to the value's own in which `axes` are neighbours.
+Shape orderJoining(const Value& value, const Shape& axes);
+
+// The layer's inputs, and then its blobs as constants. Importers put a constant in either place.
+Values operandsOf(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder);
 
 // A blob's elements in order.
 std::vector<float> valuesOf(const Mat& blob);

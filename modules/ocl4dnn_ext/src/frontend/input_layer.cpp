@@ -47,6 +47,18 @@ void copyInputs(const dnn::Net& from, dnn::Net& to) {
                         source.means[port]);
 }
 
+void requireExact(const Mat& floats, const std::string& owner) {
+    if (norm(floats, NORM_INF) >= 1 << 24)
+        fail(owner + " holds an integer of 2^24 or more, which the engine cannot. Run this Net without it");
+}
+
+int typeOf(const InputLayer& layer, size_t port) {
+    if (port >= layer.blobs.size() || layer.blobs[port].empty())
+        return CV_32F;
+    const bool isScaled = layer.scales[port] != 1 || layer.means[port] != Scalar();
+    return isScaled ? CV_32F : inputTypeFor(layer.blobs[port].depth());
+}
+
 const float* floatsOf(const InputLayer& layer, size_t port, Mat& converted) {
     const Mat& blob = layer.blobs[port];
     const double scale = layer.scales[port];
@@ -57,6 +69,8 @@ const float* floatsOf(const InputLayer& layer, size_t port, Mat& converted) {
         if (blob.depth() == CV_32F && scale == 1)
             return blob.ptr<float>();
         blob.convertTo(converted, CV_32F, scale);
+        if (typeOf(layer, port) != CV_32F)
+            requireExact(converted, "an input");
         return converted.ptr<float>();
     }
     const int channels = blob.size[1];

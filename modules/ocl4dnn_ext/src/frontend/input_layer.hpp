@@ -1,13 +1,13 @@
 // A Net's layer 0, which holds its inputs. Its class is private to OpenCV; all that we assume about it is here.
 #pragma once
 
-#include <opencv2/dnn.hpp>
+#include "opencv_version.hpp"
 
 namespace cv::ocl4dnn_ext {
 
 struct InputLayer : dnn::Layer {
     std::vector<String> names;
-    std::vector<dnn::MatShape> declaredShapes;
+    std::vector<MatShape> declaredShapes;
     std::vector<double> scales;
     std::vector<Scalar> means;
     std::vector<Mat> blobs; // as setInput() was given them
@@ -20,6 +20,12 @@ InputLayer& inputLayerOf(const dnn::Net& net);
 // With their declared shapes.
 void copyInputNames(const dnn::Net& from, dnn::Net& to);
 void copyInputs(const dnn::Net& from, dnn::Net& to);
+
+// Throws if integers that became these floats may have lost a digit.
+void requireExact(const Mat& floats, const std::string& owner);
+
+// The type in which the Net's layers get one input.
+int typeOf(const InputLayer& layer, size_t port);
 
 // One input as dense floats with its scale and mean applied, in `converted` if it needs any change.
 const float* floatsOf(const InputLayer& layer, size_t port, Mat& converted);

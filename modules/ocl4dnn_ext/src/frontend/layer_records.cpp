@@ -1,5 +1,6 @@
 #include "layer_records.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -12,13 +13,16 @@ using dnn::LayerFactory;
 // The types that we import, and those that remember the first input size that they see.
 // clang-format off
 constexpr const char* recordedTypes[] = {
-    "AbsVal", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BNLL", "BatchNorm", "Ceil", "Celu", "ChannelsPReLU",
-    "Concat", "Const", "Convolution", "Cos", "Cosh", "Crop", "Deconvolution", "DetectionOutput", "Dropout", "ELU",
-    "Eltwise", "Erf", "Exp", "Flatten", "Floor", "HardSigmoid", "HardSwish", "Identity", "InnerProduct", "Interp",
-    "LRN", "Log", "MVN", "Mish", "Normalize", "NormalizeBBox", "Not", "PReLU", "Padding", "Permute", "Pooling", "Power",
-    "PriorBox", "PriorBoxClustered", "ReLU", "ReLU6", "Reciprocal", "Region", "Reorg", "Reshape", "Resize", "Round",
+    "AbsVal", "Acos", "Acosh", "Arg", "Asin", "Asinh", "Atan", "Atanh", "BNLL", "BatchNorm", "Ceil", "Celu",
+    "ChannelsPReLU", "Concat", "Const", "Convolution", "Cos", "Cosh", "Crop", "Deconvolution", "DepthToSpace",
+    "DetectionOutput", "Dropout", "ELU", "Eltwise", "Erf", "Exp", "Expand", "Flatten", "Floor", "Gather", "Gelu",
+    "GeluApproximation", "Gemm", "GroupNormalization", "HardSigmoid", "HardSwish", "Identity", "InnerProduct",
+    "InstanceNormalization", "Interp", "LRN", "LayerNormalization", "Log", "MVN", "MatMul", "MaxUnpool", "Mish",
+    "NaryEltwise", "Normalize", "NormalizeBBox", "Not", "PReLU", "Padding", "Permute", "Pooling", "Power", "PriorBox",
+    "PriorBoxClustered", "ReLU", "ReLU6", "Reciprocal", "Reduce", "Region", "Reorg", "Reshape", "Resize", "Round",
     "Scale", "Selu", "Shift", "Shrink", "ShuffleChannel", "Sigmoid", "Sign", "Silence", "Sin", "Sinh", "Slice",
-    "SoftMax", "Softmax", "Softplus", "Softsign", "Split", "Sqrt", "Swish", "Tan", "TanH", "ThresholdedRelu"};
+    "SoftMax", "Softmax", "Softplus", "Softsign", "SpaceToDepth", "Split", "Sqrt", "Swish", "Tan", "TanH",
+    "ThresholdedRelu", "Tile"};
 // clang-format on
 
 class Records {
@@ -76,6 +80,9 @@ Ptr<dnn::Layer> createAndRecord(const char* type, LayerFactory::Constructor reco
     dnn::LayerParams record = parameters;
     record.blobs.clear();
     record.type = type;
+    // Fusing a BatchNorm into a Deconvolution scales its bias in place.
+    if (record.type == "Deconvolution" && parameters.blobs.size() > 1)
+        record.blobs = {parameters.blobs[1], parameters.blobs[1].clone()};
     const SteppingAside aside(type, recorder);
     Ptr<dnn::Layer> layer = LayerFactory::createLayerInstance(type, parameters);
     if (layer && isOpenCvs(*layer))
@@ -105,6 +112,15 @@ bool registerRecorders(std::index_sequence<Indices...> /*indices*/) {
 
 std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer) {
     return Records::instance().find(layer);
+}
+
+void undoFusion(const dnn::LayerParams& record, std::vector<Mat>& blobs) {
+    if (!record.blobs.empty() && blobs.size() > 1 && blobs[1].data == record.blobs[0].data)
+        blobs[1] = record.blobs[1];
+}
+
+bool isRecordedType(const std::string& type) {
+    return std::find(std::begin(recordedTypes), std::end(recordedTypes), type) != std::end(recordedTypes);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -8,8 +8,13 @@
 
 namespace cv::ocl4dnn_ext {
 
-// Without blobs, and with the type that the factory was asked for. None for a user's own layer, for a type whose
+// With the type that the factory was asked for. None for a user's own layer, for a type whose
 // parameters we never need, and for a layer made before the library loaded.
 std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer);
+
+// Puts back what OpenCV's fusion has overwritten in the layer's present `blobs`.
+void undoFusion(const dnn::LayerParams& record, std::vector<Mat>& blobs);
+
+bool isRecordedType(const std::string& type);
 
 } // namespace cv::ocl4dnn_ext

@@ -11,9 +11,10 @@ namespace cv::ocl4dnn_ext {
 namespace {
 
 bool mayHaveSeveralOutputs(const NetworkLayer& layer) {
-    static const auto& splitting = *new std::set<std::string>{"Pooling", "Slice", "Split"};
-    static const auto& joining = *new std::set<std::string>{
-        "Concat", "Convolution", "DetectionOutput", "Eltwise", "InnerProduct", "PriorBox", "Scale"};
+    static const auto& splitting = *new std::set<std::string>{"LayerNormalization", "Pooling", "Slice", "Split"};
+    static const auto& joining =
+        *new std::set<std::string>{"Concat",       "Convolution", "DetectionOutput", "Eltwise",  "Gemm",
+                                   "InnerProduct", "MatMul",      "NaryEltwise",     "PriorBox", "Scale"};
     return !layer.parameters || splitting.count(layer.type) != 0 ||
            (layer.inputs.size() > 1 && joining.count(layer.type) == 0);
 }
@@ -44,8 +45,10 @@ Network readNetwork(dnn::Net& net) {
         CV_Assert(id == static_cast<int>(network.layers.size()));
         const Ptr<dnn::Layer> instance = net.getLayer(id);
         NetworkLayer layer{name, instance->type, recordedParameters(instance), instance->blobs, instance};
-        if (layer.parameters)
+        if (layer.parameters) {
             layer.type = layer.parameters->type;
+            undoFusion(*layer.parameters, layer.blobs);
+        }
         for (const Ptr<dnn::Layer>& source : net.getLayerInputs(id)) {
             Pin pin{ids.at(source.get())};
             if (pin.layer == 0 ? hasSeveralInputs : mayHaveSeveralOutputs(network.layers[pin.layer]))
@@ -63,10 +66,14 @@ Network readNetwork(dnn::Net& net) {
     return network;
 }
 
-std::string whyUnusable(const Network& network) {
-    for (const NetworkLayer& layer : network.layers)
-        if (layer.type.find("Int8") != std::string::npos || layer.type == "Quantize" || layer.type == "Dequantize")
-            return "layer '" + layer.name + "' is quantized to int8";
+std::string whyUnusable(const dnn::Net& net) {
+    if (hidesItsLayers(net))
+        return "OpenCV 5's new engine hides its layers. Load the model with cv::dnn::ENGINE_CLASSIC";
+    for (const String& name : net.getLayerNames()) {
+        const std::string& type = net.getLayer(net.getLayerId(name))->type;
+        if (type.find("Int8") != std::string::npos || type == "Quantize" || type == "Dequantize")
+            return "layer '" + name + "' is quantized to int8";
+    }
     return "";
 }
 

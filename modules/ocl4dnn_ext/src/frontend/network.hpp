@@ -30,7 +30,7 @@ struct Network {
 
 Network readNetwork(dnn::Net& net);
 
-// Why no part of the network can run on a device, or else an empty string.
-std::string whyUnusable(const Network& network);
+// Why no part of the Net can run on a device, or else an empty string.
+std::string whyUnusable(const dnn::Net& net);
 
 } // namespace cv::ocl4dnn_ext

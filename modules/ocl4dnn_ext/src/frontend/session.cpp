@@ -18,8 +18,11 @@ void Session::attachInputs(const dnn::Net& net) {
             blob.allocator = pinnedAllocatorFor(engine_->target().device);
 }
 
-void Session::sizeFor(const std::vector<Shape>& inputs) {
-    if (lastSized_ && lastSized_->front()->outputs == inputs)
+void Session::sizeFor(const std::vector<Shape>& shapes) {
+    std::vector<Format> inputs;
+    for (const Shape& shape : shapes)
+        inputs.push_back({shape, typeOf(*inputLayer_, inputs.size())});
+    if (lastSized_ && outputFormats(0) == inputs)
         return;
     const size_t largestBytes = std::min(engine_->target().traits.largestAllocation, largestArenaBytes);
     lastSized_ = std::make_shared<const SizedNetwork>(sizeNetwork(network_, inputs, largestBytes));
@@ -59,8 +62,8 @@ void Session::makeRequest() {
     sizeFor(inputShapes_);
     requested_ = lastSized_;
     std::string key;
-    for (const Shape& shape : inputShapes_)
-        key += toText(shape) + " ";
+    for (const Format& input : outputFormats(0))
+        key += toText(input.shape) + ":" + std::to_string(input.type) + " ";
     std::vector<int> wanted;
     firstOutputs_.assign(isWanted_.size(), 0);
     size_t outputs = 0;
@@ -68,7 +71,7 @@ void Session::makeRequest() {
         if (isWanted_[layer]) {
             wanted.push_back(layer);
             firstOutputs_[layer] = outputs;
-            outputs += outputShapes(layer).size();
+            outputs += outputFormats(layer).size();
         }
     }
     request_ = {key + toText(wanted),
@@ -86,7 +89,8 @@ void Session::startFrame() {
 
 Mat Session::output(int layer, size_t port) {
     engine_->finish();
-    return {requested_->at(layer)->outputs[port], CV_32F,
+    const Shape& shape = requested_->at(layer)->stockOutputs[port].shape;
+    return {static_cast<int>(shape.size()), shape.data(), CV_32F,
             const_cast<float*>(engine_->output(firstOutputs_[layer] + port))};
 }
 

@@ -18,8 +18,8 @@ public:
     void attachInputs(const dnn::Net& net);
 
     // OpenCV asks for shapes from the inputs onwards, and also for sizes that it never runs.
-    void sizeFor(const std::vector<Shape>& inputs);
-    const std::vector<Shape>& outputShapes(int layer) const { return lastSized_->at(layer)->outputs; }
+    void sizeFor(const std::vector<Shape>& shapes);
+    const std::vector<Format>& outputFormats(int layer) const { return lastSized_->at(layer)->stockOutputs; }
 
     // While OpenCV sets the Net up.
     void beginSetUp(const std::vector<Shape>& inputs);

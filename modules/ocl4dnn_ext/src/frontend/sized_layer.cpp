@@ -1,6 +1,7 @@
 #include "sized_layer.hpp"
 
 #include "../error.hpp"
+#include "input_layer.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,13 +9,45 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-std::vector<Mat> matsOver(const std::vector<Shape>& shapes, const std::vector<float*>& data) {
+Mat matOver(const Format& format, void* data) {
+    return {static_cast<int>(format.shape.size()), format.shape.data(), format.type, data};
+}
+
+Mat newMat(const Format& format) {
+    return {static_cast<int>(format.shape.size()), format.shape.data(), format.type};
+}
+
+// A tensor of another type than float gets memory of its own.
+std::vector<Mat> matsOver(const std::vector<Format>& formats, const std::vector<float*>& data) {
     // An empty Mat has no shape, so one that is never read still needs an address.
     static float nothing = 0;
     std::vector<Mat> mats;
-    for (size_t index = 0; index < shapes.size(); ++index)
-        mats.emplace_back(shapes[index], CV_32F, index < data.size() && data[index] ? data[index] : &nothing);
+    for (size_t index = 0; index < formats.size(); ++index) {
+        float* floats = index < data.size() && data[index] ? data[index] : &nothing;
+        const Format& format = formats[index];
+        mats.push_back(format.type == CV_32F || floats == &nothing ? matOver(format, floats) : newMat(format));
+    }
     return mats;
+}
+
+std::vector<int> typesOf(const std::vector<Format>& formats) {
+    std::vector<int> types;
+    for (const Format& format : formats)
+        types.push_back(format.type);
+    return types;
+}
+
+std::vector<Format> formatsOf(const std::vector<MatShape>& shapes, const std::vector<int>& types) {
+    std::vector<Format> formats;
+    for (Shape& shape : ownShapes(shapes))
+        formats.push_back({std::move(shape), types.at(formats.size())});
+    return formats;
+}
+
+std::vector<Shape> withoutScalars(const std::vector<Format>& formats) {
+    std::vector<Shape> shapes = shapesOf(formats);
+    std::replace(shapes.begin(), shapes.end(), Shape(), Shape{1});
+    return shapes;
 }
 
 // In Caffe, a keep_top_k of -1 keeps every box. OpenCV crashes on it, so it gets the most that there can be.
@@ -70,11 +103,19 @@ void inferShapes(const NetworkLayer& source, SizedLayer& layer) {
     try {
         instantiate(source, layer);
         requireChannels(layer);
-        layer.instance->updateMemoryShapes(layer.inputs);
-        layer.instance->getMemoryShapes(layer.inputs, source.connectedOutputs, layer.outputs, layer.internals);
-        for (const Shape& shape : layer.outputs)
-            if (shape.empty() || *std::min_element(shape.begin(), shape.end()) <= 0)
+        const std::vector<MatShape> inputs = stockShapes(shapesOf(layer.stockInputs));
+        std::vector<MatShape> outputs;
+        std::vector<MatShape> internals;
+        layer.instance->updateMemoryShapes(inputs);
+        layer.instance->getMemoryShapes(inputs, source.connectedOutputs, outputs, internals);
+        for (const MatShape& shape : outputs)
+            if (shape.empty() || std::any_of(shape.begin(), shape.end(), [](int size) { return size <= 0; }))
                 fail("its output would be empty. Use a larger input");
+        std::vector<int> outputTypes(outputs.size(), CV_32F);
+        std::vector<int> internalTypes(internals.size(), CV_32F);
+        inferTypes(*layer.instance, typesOf(layer.stockInputs), outputTypes, internalTypes);
+        layer.stockOutputs = formatsOf(outputs, outputTypes);
+        layer.internals = formatsOf(internals, internalTypes);
     } catch (const Exception& error) {
         fail("layer '" + layer.name + "' (" + layer.type + ") cannot take " + shapesText(layer.inputs) + ": " +
              error.err);
@@ -94,16 +135,26 @@ void requireRoom(const SizedLayer& layer, size_t largestBytes) {
 
 } // namespace
 
+std::vector<Shape> shapesOf(const std::vector<Format>& formats) {
+    std::vector<Shape> shapes;
+    for (const Format& format : formats)
+        shapes.push_back(format.shape);
+    return shapes;
+}
+
 void SizedLayer::finalize() const {
     if (std::exchange(isFinalized_, true))
         return;
-    std::vector<Mat> outputBlobs = matsOver(outputs, {});
-    instance->finalize(_InputArray(matsOver(inputs, {})), _OutputArray(outputBlobs));
+    std::vector<Mat> outputBlobs = matsOver(stockOutputs, {});
+    instance->finalize(_InputArray(matsOver(stockInputs, {})), _OutputArray(outputBlobs));
 }
 
 void SizedLayer::run(const std::vector<float*>& inputData, const std::vector<float*>& outputData) const {
-    const std::vector<Mat> inputBlobs = matsOver(inputs, inputData);
-    std::vector<Mat> outputBlobs = matsOver(outputs, outputData);
+    const std::vector<Mat> inputBlobs = matsOver(stockInputs, inputData);
+    std::vector<Mat> outputBlobs = matsOver(stockOutputs, outputData);
+    for (size_t index = 0; index < inputData.size(); ++index)
+        if (stockInputs[index].type != CV_32F && inputData[index])
+            matOver({stockInputs[index].shape}, inputData[index]).convertTo(inputBlobs[index], stockInputs[index].type);
     // An instance that is not ours alone may have served another size, or been fused, since the last frame.
     if (!isRecorded) {
         instance->preferableTarget = dnn::DNN_TARGET_CPU;
@@ -112,7 +163,7 @@ void SizedLayer::run(const std::vector<float*>& inputData, const std::vector<flo
     if (!std::exchange(isFinalized_, true) || !isRecorded)
         instance->finalize(_InputArray(inputBlobs), _OutputArray(outputBlobs));
     for (size_t index = internalBlobs_.size(); index < internals.size(); ++index)
-        internalBlobs_.emplace_back(internals[index], CV_32F);
+        internalBlobs_.push_back(newMat(internals[index]));
     instance->forward(inputBlobs, outputBlobs, internalBlobs_);
 
     // Some layers replace an output rather than fill it, with one of the size that they found.
@@ -120,13 +171,17 @@ void SizedLayer::run(const std::vector<float*>& inputData, const std::vector<flo
         const Mat& blob = outputBlobs[index];
         if (blob.ptr<float>() == outputData[index])
             continue;
-        if (blob.type() != CV_32F || static_cast<std::int64_t>(blob.total()) != elementCount(outputs[index]))
+        if (blob.type() != stockOutputs[index].type ||
+            static_cast<std::int64_t>(blob.total()) != elementCount(stockOutputs[index].shape))
             fail("layer '" + name + "' changed the size or type of its output while it ran");
-        blob.copyTo(Mat(blob.dims, blob.size.p, CV_32F, outputData[index]));
+        const Mat floats = matOver({shapeOf(blob)}, outputData[index]);
+        blob.convertTo(floats, CV_32F);
+        if (blob.type() != CV_32F)
+            requireExact(floats, "layer '" + name + "'");
     }
 }
 
-SizedNetwork sizeNetwork(const Network& network, const std::vector<Shape>& inputs, size_t largestBytes) {
+SizedNetwork sizeNetwork(const Network& network, const std::vector<Format>& inputs, size_t largestBytes) {
     SizedNetwork sized;
     for (const NetworkLayer& source : network.layers) {
         auto layer = std::make_shared<SizedLayer>();
@@ -136,12 +191,14 @@ SizedNetwork sizeNetwork(const Network& network, const std::vector<Shape>& input
         for (const Pin& pin : source.inputs) {
             if (pin.port >= static_cast<int>(sized[pin.layer]->outputs.size()))
                 fail("layer '" + source.name + "' reads an output that '" + sized[pin.layer]->name + "' does not have");
-            layer->inputs.push_back(sized[pin.layer]->outputs[pin.port]);
+            layer->stockInputs.push_back(sized[pin.layer]->stockOutputs[pin.port]);
         }
+        layer->inputs = withoutScalars(layer->stockInputs);
         if (sized.empty())
-            layer->outputs = inputs;
+            layer->stockOutputs = inputs;
         else
             inferShapes(source, *layer);
+        layer->outputs = withoutScalars(layer->stockOutputs);
         requireRoom(*layer, largestBytes);
         sized.push_back(std::move(layer));
     }

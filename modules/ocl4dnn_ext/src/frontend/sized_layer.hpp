@@ -1,10 +1,20 @@
 // A network's layers at one input size, each with a stock instance that has seen no other.
 #pragma once
 
-#include "../graph/shape.hpp"
 #include "network.hpp"
+#include "opencv_version.hpp"
 
 namespace cv::ocl4dnn_ext {
+
+// A tensor as a stock layer has it. We keep every type as floats, and a scalar as one element along one axis.
+struct Format {
+    Shape shape;
+    int type = CV_32F;
+
+    bool operator==(const Format& other) const { return shape == other.shape && type == other.type; }
+};
+
+std::vector<Shape> shapesOf(const std::vector<Format>& formats);
 
 struct SizedLayer {
     std::string name;
@@ -15,7 +25,9 @@ struct SizedLayer {
     std::vector<Pin> pins;
     std::vector<Shape> inputs;
     std::vector<Shape> outputs;
-    std::vector<Shape> internals;
+    std::vector<Format> stockInputs;
+    std::vector<Format> stockOutputs;
+    std::vector<Format> internals;
 
     // Lets the instance work out what depends on the shapes, such as padding.
     void finalize() const;
@@ -30,6 +42,6 @@ private:
 using SizedNetwork = std::vector<std::shared_ptr<const SizedLayer>>;
 
 // Throws a cv::Exception that names the layer which cannot take its input, or whose output passes `largestBytes`.
-SizedNetwork sizeNetwork(const Network& network, const std::vector<Shape>& inputs, size_t largestBytes);
+SizedNetwork sizeNetwork(const Network& network, const std::vector<Format>& inputs, size_t largestBytes);
 
 } // namespace cv::ocl4dnn_ext

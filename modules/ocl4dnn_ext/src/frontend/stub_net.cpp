@@ -1,7 +1,6 @@
 #include "stub_net.hpp"
 
 #include <opencv2/dnn/all_layers.hpp>
-#include <opencv2/dnn/shape_utils.hpp>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -20,12 +19,14 @@ struct Link {
 };
 
 void copyOut(const Mat& result, OutputArrayOfArrays outputs, int port) {
-    // OpenCV's FP16 target keeps halves in 16-bit integers.
     Mat values = result;
-    if (outputs.depth(port) != CV_32F) {
+    if (const int depth = outputs.depth(port); depth == CV_16S && !OCL4DNN_TYPED_TENSORS) {
+        // Early releases' FP16 target keeps halves in 16-bit integers.
         Mat halves;
         result.convertTo(halves, CV_16F);
-        values = Mat(halves.dims, halves.size.p, outputs.depth(port), halves.data).clone();
+        values = Mat(halves.dims, halves.size.p, depth, halves.data).clone();
+    } else if (depth != CV_32F) {
+        result.convertTo(values, depth);
     }
     if (outputs.isUMatVector())
         values.copyTo(outputs.getUMatRef(port));
@@ -36,21 +37,29 @@ void copyOut(const Mat& result, OutputArrayOfArrays outputs, int port) {
 template <typename Base>
 class Stub : public Base, public Link {
 public:
-    bool getMemoryShapes(const std::vector<dnn::MatShape>& inputs, int /*requiredOutputs*/,
-                         std::vector<dnn::MatShape>& outputs,
-                         std::vector<dnn::MatShape>& /*internals*/) const override {
+    bool getMemoryShapes(const std::vector<MatShape>& inputs, int /*requiredOutputs*/, std::vector<MatShape>& outputs,
+                         std::vector<MatShape>& /*internals*/) const override {
         if (readsInputs)
-            session->sizeFor(inputs);
-        outputs = session->outputShapes(id);
+            session->sizeFor(ownShapes(inputs));
+        outputs = stockShapes(shapesOf(session->outputFormats(id)));
         return false;
     }
+
+#if OCL4DNN_TYPED_TENSORS
+    void getTypes(const std::vector<int>& /*inputs*/, int /*requiredOutputs*/, int /*requiredInternals*/,
+                  std::vector<int>& outputs, std::vector<int>& /*internals*/) const override {
+        outputs.clear();
+        for (const Format& format : session->outputFormats(id))
+            outputs.push_back(format.type);
+    }
+#endif
 
     using Base::finalize;
     void finalize(InputArrayOfArrays inputs, OutputArrayOfArrays /*outputs*/) override {
         if (id == 1) {
             std::vector<Shape> shapes;
             for (int port = 0; port < static_cast<int>(inputs.total()); ++port)
-                shapes.push_back(dnn::shape(inputs.getMat(port)));
+                shapes.push_back(shapeOf(inputs.getMat(port)));
             session->beginSetUp(shapes);
         }
         session->setWanted(id, true);
@@ -134,7 +143,7 @@ dnn::Net makeStubNet(const std::shared_ptr<Session>& session, const dnn::Net& or
 }
 
 std::shared_ptr<Session> sessionOf(const dnn::Net& net) {
-    const Link* first = net.empty() ? nullptr : dynamic_cast<Link*>(net.getLayer(1).get());
+    const Link* first = net.empty() || hidesItsLayers(net) ? nullptr : dynamic_cast<Link*>(net.getLayer(1).get());
     if (!first)
         return nullptr;
     for (Link* stub : first->all)

@@ -73,14 +73,6 @@ testing::AssertionResult ranOnDevice(const Net& net, Accuracy accuracy, const Na
     return testing::AssertionSuccess();
 }
 
-Names layersLeftToCpu(const Net& original) {
-    Names layers;
-    for (const std::string& name : original.getLayerNames())
-        if (original.getLayer(original.getLayerId(name))->type == "Region")
-            layers.push_back(name);
-    return layers;
-}
-
 Reference cpuAnswer(const NetBuilder& builder, const Blobs& inputs, const Names& layers) {
     Net net = builder.build();
     net.enableFusion(false);
@@ -108,6 +100,15 @@ void expectMatches(const NetBuilder& builder, const Blobs& inputs, Accuracy accu
                                     << (accuracy == Accuracy::Fp16 ? "FP16\n" : "FP32\n") << builder.describe());
     Net net = onDevice(builder.build(), accuracy);
     EXPECT_NO_THROW(expectFrameMatches(net, builder, inputs, {}, accuracy));
+}
+
+void expectLayerMatches(const std::string& type, const Parameters& parameters, const Shape& shape, const Blobs& blobs) {
+    for (const bool followsConvolution : {false, true}) {
+        NetBuilder builder;
+        builder.convolution("conv", builder.input(), shape[1], shape[1], {{"kernel_size", 1}});
+        builder.add(type, "layer", {followsConvolution ? "conv" : "data"}, parameters, blobs);
+        expectMatches(builder, {randomTensor(shape, 1, -2, 2)});
+    }
 }
 
 NetBuilder smallNetwork() {

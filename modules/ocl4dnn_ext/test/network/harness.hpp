@@ -13,6 +13,7 @@ using support::Accuracy;
 using support::ints;
 using support::Names;
 using support::NetBuilder;
+using support::outputOf;
 using support::Parameters;
 using support::randomTensor;
 using support::reals;
@@ -31,9 +32,6 @@ testing::AssertionResult matches(const cv::Mat& actual, const cv::Mat& expected,
 //! The last forward kept its precision and ran every step on its first choice of kernel, apart from `cpuLayers`.
 testing::AssertionResult ranOnDevice(const Net& net, Accuracy accuracy = Accuracy::Fp32, const Names& cpuLayers = {});
 
-//! The layers whose types have no kernel.
-Names layersLeftToCpu(const Net& original);
-
 //! A fresh, unfused CPU Net's answer. `inputs` follow the builder's order; no `layers` means the unconnected ones.
 Reference cpuAnswer(const NetBuilder& builder, const Blobs& inputs, const Names& layers = {});
 
@@ -45,6 +43,10 @@ void expectFrameMatches(Net& net, const NetBuilder& builder, const Blobs& inputs
 
 //! One frame on a new strict Net.
 void expectMatches(const NetBuilder& builder, const Blobs& inputs, Accuracy accuracy = Accuracy::Fp32);
+
+//! Tests a layer on the Net's input, and after a convolution, where it meets the engine's layout and fusions.
+void expectLayerMatches(const std::string& type, const Parameters& parameters, const Shape& shape,
+                        const Blobs& blobs = {});
 
 //! "data" with 3 channels, then conv1, bn1, scale1, relu1, pool, and the two leaves "left" and "right".
 NetBuilder smallNetwork();

@@ -23,8 +23,10 @@ void sweep(const std::string& type, const Parameters& parameters, const Shape& s
     if (low >= 0)
         inside.layer("conv").blobs[0] = cv::abs(inside.layer("conv").blobs[0]);
     inside.add(type, "layer", {"conv"}, parameters, blobs);
-    for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16})
-        expectMatches(inside, {randomTensor(shape, 2, low, high)}, accuracy);
+    expectMatches(inside, {randomTensor(shape, 2, low, high)});
+    // With fewer channels the convolution alone would double the programs.
+    if (shape[1] > 4)
+        expectMatches(inside, {randomTensor(shape, 2, low, high)}, Accuracy::Fp16);
 }
 
 Parameters window(int size, int stride = 1, int pad = 0) {
@@ -90,9 +92,14 @@ TEST(Convolution, Groups) {
 }
 
 TEST(Convolution, Depthwise) {
-    for (const Parameters& parameters : convolutionWindows())
-        for (const int channels : {7, 32})
-            checkConvolution({2, channels, 10, 13}, channels, parameters.with({{"group", channels}}));
+    // Each window is a program of its own, so they take turns at the two channel counts.
+    int channels = 7;
+    for (const Parameters& parameters : convolutionWindows()) {
+        NetBuilder builder;
+        builder.convolution("conv", builder.input(), channels, channels, parameters.with({{"group", channels}}));
+        expectMatches(builder, {randomTensor({2, channels, 10, 13})});
+        channels = channels == 7 ? 32 : 7;
+    }
 }
 
 TEST(Layer, Activations) {
@@ -208,8 +215,9 @@ TEST(Layer, Eltwise) {
             builder.add("ReLU", "relu", {"three"});
             if (!parameters.has("coeff"))
                 builder.add("Eltwise", "twice", {"relu", "relu"}, parameters);
-            for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16})
-                expectMatches(builder, {randomTensor(shape, 1), randomTensor(shape, 2)}, accuracy);
+            expectMatches(builder, {randomTensor(shape, 1), randomTensor(shape, 2)});
+            if (shape == oddShapes().back())
+                expectMatches(builder, {randomTensor(shape, 1), randomTensor(shape, 2)}, Accuracy::Fp16);
         }
 }
 

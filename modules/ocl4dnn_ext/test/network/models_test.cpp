@@ -13,8 +13,7 @@ namespace {
 using support::Model;
 
 //! Runs the model's pictures with these indices as one batch.
-void expectBatchMatches(Net& net, Model& model, const std::vector<int>& pictures, Accuracy accuracy = Accuracy::Fp32,
-                        const Names& cpuLayers = {}) {
+void expectBatchMatches(Net& net, Model& model, const std::vector<int>& pictures, Accuracy accuracy = Accuracy::Fp32) {
     SCOPED_TRACE("pictures " + testing::PrintToString(pictures) + (accuracy == Accuracy::Fp16 ? " in FP16" : ""));
     Blobs inputs;
     std::vector<Reference> answers;
@@ -25,7 +24,7 @@ void expectBatchMatches(Net& net, Model& model, const std::vector<int>& pictures
     const Reference reference = support::joinReferences(answers);
     net.setInput(support::joinBlobs(inputs));
     EXPECT_TRUE(matches(reference.compare(forward(net, reference.layers()), accuracy)));
-    EXPECT_TRUE(ranOnDevice(net, accuracy, cpuLayers));
+    EXPECT_TRUE(ranOnDevice(net, accuracy));
 }
 
 class WithTestData : public testing::Test {
@@ -46,7 +45,7 @@ TEST_P(TrainedSsd, MatchesOnPhotos) {
         for (int photo = 0; photo < support::photoCount; ++photo)
             expectBatchMatches(net, model, {photo}, accuracy);
         if (accuracy == Accuracy::Fp32) {
-            expectBatchMatches(net, model, {1, 0});
+            expectBatchMatches(net, model, {1, 0, 2});
             expectBatchMatches(net, model, {8, 1, 2, 3, 4, 5, 6, 0});
         }
     }
@@ -68,10 +67,9 @@ TEST_F(WithTestData, SqueezeNet) {
 
 TEST_F(WithTestData, YoloFastest) {
     Model model = support::trainedModel("yolo_fastest");
-    Net net = withCpuFallback(model.freshNet());
+    Net net = onDevice(model.freshNet());
     for (const int photo : {0, 1})
-        expectBatchMatches(net, model, {photo}, Accuracy::Fp32, layersLeftToCpu(model.freshNet()));
-    EXPECT_GT(engine::report(net).launches, 0);
+        expectBatchMatches(net, model, {photo});
 }
 
 struct SeededSsdCase {
@@ -134,6 +132,14 @@ TEST(SeededSqueezeNet, Matches) {
     expectFrameMatches(net, builder, {randomTensor({1, 3, 227, 227})}, {"pool10", "prob"});
 }
 
+TEST(SeededCifar10Quick, Matches) {
+    const NetBuilder builder = support::cifar10Quick();
+    for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16}) {
+        Net net = onDevice(builder.build(), accuracy);
+        expectFrameMatches(net, builder, {randomTensor({5, 3, 32, 32})}, {"ip2", "prob"}, accuracy);
+    }
+}
+
 Names caseNames() {
     Names names;
     std::error_code missing;
@@ -188,8 +194,7 @@ protected:
 TEST_P(RegressionCase, Matches) {
     const Accuracy accuracy = description["target"].string() == "OPENCL_FP16" ? Accuracy::Fp16 : Accuracy::Fp32;
     const double scale = description["input_scale"].empty() ? 1 : description["input_scale"].real();
-    const Names cpuLayers = layersLeftToCpu(load());
-    Net net = cpuLayers.empty() ? onDevice(load(), accuracy) : withCpuFallback(load(), accuracy);
+    Net net = onDevice(load(), accuracy);
     const int frames = static_cast<int>(description["inputs"].size());
     ASSERT_GT(frames, 0);
     for (int frame = 0; frame < frames; ++frame) {
@@ -207,7 +212,7 @@ TEST_P(RegressionCase, Matches) {
         if (configuration.find("keep_top_k: -1") != std::string::npos)
             outputs.at(0) = paddedToRoomForEveryBox(outputs.at(0));
         EXPECT_TRUE(matches(reference.compare(outputs, accuracy)));
-        EXPECT_TRUE(ranOnDevice(net, accuracy, cpuLayers));
+        EXPECT_TRUE(ranOnDevice(net, accuracy));
     }
 }
 

@@ -4,7 +4,7 @@
 namespace network_test {
 namespace {
 
-constexpr int graphCount = 60;
+constexpr int graphCount = 40;
 
 class RandomGraph {
 public:

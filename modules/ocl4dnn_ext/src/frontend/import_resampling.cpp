@@ -1,0 +1,150 @@
+// Layers that pick or blend elements along an axis.
+#include "importers.hpp"
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+using Taps = std::vector<Resample::Tap>;
+
+// OpenCV's rules for resizing are many and vary by release, so they are learnt from what the stock layer makes of some
+// planes. A ramp gives each output's position in the input, and the ramp's parity gives the fraction more exactly.
+class ResizeProbe {
+public:
+    explicit ResizeProbe(SizedLayer layer) {
+        for (std::vector<Format>* formats : {&layer.stockInputs, &layer.stockOutputs}) {
+            for (Format& format : *formats) {
+                unsupportedIf(format.shape.size() != 4, "an input that is no image");
+                format.shape[0] = 1;
+                format.shape[1] = Planes;
+            }
+        }
+        from_.create(layer.stockInputs[0].shape, CV_32F);
+        to_.create(layer.stockOutputs[0].shape, CV_32F);
+        RNG random;
+        for (int y = 0; y < from_.size[2]; ++y) {
+            for (int x = 0; x < from_.size[3]; ++x) {
+                const int values[] = {y, y % 2, x, x % 2, random.uniform(0, 2)};
+                for (int plane = 0; plane < Planes; ++plane)
+                    from_.ptr<float>(0, plane, y)[x] = static_cast<float>(values[plane]);
+            }
+        }
+        layer.run({from_.ptr<float>()}, {to_.ptr<float>()});
+    }
+
+    Taps tapsAlong(int axis) const {
+        const int last = from_.size[axis] - 1;
+        Taps taps(to_.size[axis]);
+        for (int index = 0; index < to_.size[axis]; ++index) {
+            const auto resultIn = [&](int plane) {
+                return axis == 2 ? *to_.ptr<float>(0, RampY + plane, index) : to_.ptr<float>(0, RampX + plane)[index];
+            };
+            const int first = std::clamp(static_cast<int>(resultIn(0)), 0, last);
+            taps[index] = {first, std::min(first + 1, last), first % 2 == 0 ? resultIn(1) : 1 - resultIn(1)};
+        }
+        return taps;
+    }
+
+    // Whether these taps give what the stock layer made of noise.
+    bool confirms(const Taps& down, const Taps& across) const {
+        for (int y = 0; y < to_.size[2]; ++y) {
+            for (int x = 0; x < to_.size[3]; ++x) {
+                const auto inRow = [&](int row) {
+                    const float* values = from_.ptr<float>(0, Noise, row);
+                    return blend(values[across[x].first], values[across[x].second], across[x].weight);
+                };
+                const float expected = blend(inRow(down[y].first), inRow(down[y].second), down[y].weight);
+                if (!(std::abs(expected - to_.ptr<float>(0, Noise, y)[x]) < 1e-3F))
+                    return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    enum Plane { RampY, ParityY, RampX, ParityX, Noise, Planes };
+
+    static float blend(float first, float second, float weight) { return first + weight * (second - first); }
+
+    Mat from_;
+    Mat to_;
+};
+
+// How many times the taps repeat each of `size` elements, or zero if they do anything else.
+int repeatsOf(const Taps& taps, int size) {
+    const int count = static_cast<int>(taps.size());
+    for (int index = 0; index < count; ++index)
+        if (count % size != 0 || taps[index].first != index / (count / size) || taps[index].weight != 0)
+            return 0;
+    return count / size;
+}
+
+Values importResize(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const ResizeProbe probe(layer);
+    Taps down = probe.tapsAlong(2);
+    Taps across = probe.tapsAlong(3);
+    unsupportedIf(!probe.confirms(down, across), "a method that is neither nearest nor bilinear");
+
+    // Plain upsampling is one copy, which can also write straight into a Concat.
+    const Value& input = inputs[0];
+    const Shape& shape = input.shape;
+    const int repeatsY = repeatsOf(down, shape[2]);
+    const int repeatsX = repeatsOf(across, shape[3]);
+    if (repeatsY * repeatsX > 1) {
+        const Value pixels = builder.reinterpreted(builder.ordered(input, channelsLast(4)),
+                                                   {shape[0], shape[2], 1, shape[3], 1, shape[1]}, identityOrder(6));
+        const Value repeated = builder.broadcast(pixels, {shape[0], shape[2], repeatsY, shape[3], repeatsX, shape[1]});
+        return {builder.reinterpreted(repeated, layer.outputs[0], channelsLast(4))};
+    }
+    return {builder.resampled(builder.resampled(input, 3, std::move(across)), 2, std::move(down))};
+}
+
+Values importShuffle(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const int groups = layer.parameters.get<int>("group", 1);
+    const int channels = inputs[0].shape.at(1);
+    const auto sourceOf = [&](int channel) { return channel % groups * (channels / groups) + channel / groups; };
+    return {picked(inputs[0], 1, channels, sourceOf, builder)};
+}
+
+Values importTile(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    Value result = inputs[0];
+    unsupportedIf(result.shape.size() != layer.outputs[0].size(), "an output of another rank");
+    for (int axis = 0; axis < result.rank(); ++axis) {
+        const auto sourceOf = [&](int index) { return index % inputs[0].shape[axis]; };
+        result = picked(result, axis, layer.outputs[0][axis], sourceOf, builder);
+    }
+    return {result};
+}
+
+Values importGather(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    const std::vector<float> indices = builder.constantOf(inputs.at(1));
+    unsupportedIf(indices.empty(), "indices that are not constant");
+    const int axis = axisOf(layer, "axis", 0);
+    const int size = inputs[0].shape[axis];
+    const auto sourceOf = [&](int index) {
+        unsupportedIf(!(std::abs(indices[index] + 0.5F) < static_cast<float>(size)), "an index beyond its input");
+        return (static_cast<int>(indices[index]) + size) % size;
+    };
+    const Value result = picked(inputs[0], axis, static_cast<int>(indices.size()), sourceOf, builder);
+    unsupportedIf(elementCount(result.shape) != elementCount(layer.outputs[0]), "an output of another size");
+    return {builder.reshaped(result, layer.outputs[0])};
+}
+
+} // namespace
+
+Value picked(const Value& input, int axis, int size, const std::function<int(int)>& sourceOf, GraphBuilder& builder,
+             float fill) {
+    Taps taps(size);
+    for (int index = 0; index < size; ++index)
+        taps[index].first = taps[index].second = sourceOf(index);
+    return builder.resampled(input, axis, std::move(taps), fill);
+}
+
+Importers resamplingImporters() {
+    return {{"Resize", importResize},
+            {"Interp", importResize},
+            {"ShuffleChannel", importShuffle},
+            {"Tile", importTile},
+            {"Gather", importGather}};
+}
+
+} // namespace cv::ocl4dnn_ext
