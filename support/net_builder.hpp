@@ -25,7 +25,7 @@ cv::dnn::DictValue reals(const std::vector<double>& values);
 struct Parameters : cv::dnn::LayerParams {
     struct Entry {
         template <typename Value>
-        Entry(const char* name, Value content) : key(name), value(content) {}
+        Entry(const char* name, const Value& content) : key(name), value(content) {}
 
         const char* key;
         cv::dnn::DictValue value;
