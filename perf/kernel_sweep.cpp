@@ -24,7 +24,7 @@ Schedule scheduleOf(const perf::Row& row) {
     dnn::Net net = row.model->freshNet();
     const Mat input = row.model->input(row.size, 1);
     const SizedNetwork sized =
-        sizeNetwork(readNetwork(net), {{row.batch, input.size[1], input.size[2], input.size[3]}}, SIZE_MAX);
+        sizeNetwork(readNetwork(net), {Format{{row.batch, input.size[1], input.size[2], input.size[3]}}}, SIZE_MAX);
     Graph graph = importGraph(sized, net.getUnconnectedOutLayers(), Processor::Device);
     optimize(graph);
     return place(std::move(graph), row.accuracy == support::Accuracy::Fp16);
