@@ -86,7 +86,7 @@ public:
 
     int64 getPerfProfile(Net& net, std::vector<double>& timings) override {
         const Inside inside;
-        return shadowed(net).current().getPerfProfile(timings);
+        return shadowed(net).getPerfProfile(timings);
     }
 
     void beforeChange(Net& net) override {

@@ -2,6 +2,7 @@
 
 #include "environment.hpp"
 #include "frontend/input_layer.hpp"
+#include "fused_timings.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -90,6 +91,13 @@ void ShadowedNet::run(const std::function<void(Net&)>& forward) {
         sayOnce("a Net stays on OpenCV's CPU target: " + error.err);
         CV_LOG_INFO(nullptr, "ocl4dnn: fallback: " << error.err);
     }
+}
+
+int64 ShadowedNet::getPerfProfile(std::vector<double>& timings) {
+    const int64 total = current().getPerfProfile(timings);
+    if (shadow_)
+        markFusedLayers(original_, engine::report(*shadow_), timings);
+    return total;
 }
 
 void ShadowedNet::dropShadow() {

@@ -25,6 +25,7 @@ public:
     void run(const std::function<void(Net&)>& forward);
     // The one that holds the inputs and the last timings.
     Net& current() { return shadow_ ? *shadow_ : original_; }
+    int64 getPerfProfile(std::vector<double>& timings);
     void dropShadow();
 
 private:

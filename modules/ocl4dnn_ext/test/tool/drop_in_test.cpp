@@ -114,10 +114,20 @@ TEST_F(DropIn, TakesEveryFormOfForward) {
     net.forward(nested, {"relu"});
     EXPECT_TRUE(matches(nested.at(0).at(0), expected));
     EXPECT_TRUE(usedDevice());
+}
 
+TEST_F(DropIn, GivesAFusedLayerNoTime) {
+    net.setPreferableTarget(DNN_TARGET_OPENCL);
+    net.forward();
     std::vector<double> timings;
-    EXPECT_GT(net.getPerfProfile(timings), 0);
-    EXPECT_EQ(timings.size(), net.getLayerNames().size());
+    const auto total = static_cast<double>(net.getPerfProfile(timings));
+    EXPECT_GT(total, 0);
+    EXPECT_EQ(timings, std::vector<double>({total, 0}));
+
+    std::vector<cv::Mat> unfused;
+    net.forward(unfused, support::Names{"conv", "relu"});
+    net.getPerfProfile(timings);
+    EXPECT_GT(timings.at(1), 0);
 }
 
 TEST_F(DropIn, KeepsTheInputAcrossChangesOfTarget) {
