@@ -36,7 +36,7 @@ class Result:
         return set(re.findall(r"ocl4dnn: fallback: (.*)", self.log))
 
     def outcome(self) -> Outcome:
-        if "Can't find required data file" in self.log:
+        if re.search(r"Can't find required data file|fs\.is_open\(\)", self.log):
             return Outcome.NEEDS_DATA
         if f"[       OK ] {self.name} " not in self.log:
             return Outcome.FAILED
