@@ -92,9 +92,10 @@ def test_each_damaged_cache_file_is_reported_and_repaired(tool):
     tool("tune", *CONVOLUTION, "--budget", 0.5)
     tool("cache", "clear", "--keep_tuning")
     tool.assert_sound(*CONVOLUTION)
-    for kind in ("tuning", "verdict", "program"):
-        assert tool.stored(kind)
-        for path, whole in tool.stored(kind).items():
+    # Listed now, since a run without its tuning adds files that a tuned run never reads.
+    for kind, files in [(kind, tool.stored(kind)) for kind in ("tuning", "verdict", "program")]:
+        assert files
+        for path, whole in files.items():
             middle = len(whole) // 2
             for damaged in (whole[:middle], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]):
                 path.write_bytes(damaged)
