@@ -33,7 +33,13 @@ def python(tool, *arguments, options=(), **others):
 
 
 def test_regression_cases(tool):
-    errors = python(tool, PROGRAM, "cases", *sorted(case.parent for case in TESTDATA.glob("cases/*/case.json")))
+    errors = python(
+        tool,
+        PROGRAM,
+        "cases",
+        *sorted(case.parent for case in TESTDATA.glob("cases/*/case.json")),
+        options=["--strict"],
+    )
     assert errors.count(TAKEN_OVER) == 1, errors
     assert "stays on" not in errors
     assert "could not take" not in errors
