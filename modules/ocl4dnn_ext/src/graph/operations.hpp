@@ -27,6 +27,7 @@ struct Activation {
     float c = infinity;
 
     float operator()(float x) const { return activated(kind, x, a, b, c); }
+    bool clamps() const { return kind == RECTIFIER && (b > -infinity || c < infinity); }
     bool isIdentity() const { return *this == Activation(); }
     bool operator==(const Activation& other) const {
         return kind == other.kind && a == other.a && b == other.b && c == other.c;

@@ -129,7 +129,9 @@ Recipe convolutionRecipe(const Job& job, ProgramSource program, const Tiling& ti
             *offset += static_cast<int>(weights.bytes / sizeof(float));
     weights = joined(weights, biasesOf(job));
     if (const Convolution* prefilter = job.as<Convolution>()->prefilter.get()) {
-        program.defines.add({{"FIXED_HEIGHT", prefilter->window.y.size}, {"FIXED_WIDTH", prefilter->window.x.size}});
+        program.defines.add({{"FIXED_HEIGHT", prefilter->window.y.size},
+                             {"FIXED_WIDTH", prefilter->window.x.size},
+                             {"FILTER_CLAMPS", prefilter->activation.clamps()}});
         problems[0].filterOffset = static_cast<int>(weights.bytes / sizeof(float));
         weights = joined(weights, filterOf(*prefilter));
     }
@@ -181,7 +183,10 @@ bool writesVectors(const Job& job, int width) {
 Defines epilogueDefines(const Job& job, int vector) {
     const Task& task = job.task();
     const Convolution& convolution = *task.as<Convolution>();
+    const auto inAnyTask = [&](auto holds) { return std::any_of(job.tasks.begin(), job.tasks.end(), holds); };
     return {{"ACTIVATION", convolution.activation.kind},
+            {"CLAMPS", inAnyTask([](const Task& each) { return each.as<Convolution>()->activation.clamps(); })},
+            {"TWO_OUTPUTS", inAnyTask([](const Task& each) { return each.outputs.size() > 1; })},
             {"SLOPES", !convolution.negativeSlopes.empty()},
             {"RESIDUAL", static_cast<int>(convolution.residual)},
             {"OUTPUT_HALF", task.outputs[0].isHalf},

@@ -20,12 +20,13 @@ struct TileShape {
 };
 
 constexpr TileShape stagedShapes[] = {
-    {8, 2, 2, 4}, {8, 2, 4, 2}, {8, 2, 2, 2}, {8, 2, 4, 1}, {8, 2, 2, 1}, {8, 2, 1, 2}, {8, 1, 2, 4}, {8, 1, 2, 2},
-    {4, 2, 4, 2}, {4, 2, 4, 1}, {4, 2, 2, 2}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2}, {4, 1, 2, 1}, {2, 1, 2, 2},
+    {8, 2, 2, 4}, {8, 2, 4, 2}, {8, 2, 2, 2}, {8, 2, 4, 1}, {8, 2, 2, 1}, {8, 2, 1, 2}, {8, 1, 2, 4},
+    {8, 1, 2, 2}, {4, 2, 4, 2}, {4, 2, 4, 1}, {4, 2, 2, 2}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2},
 };
 constexpr TileShape unstagedShapes[] = {
-    {8, 1, 1, 1}, {4, 2, 1, 1}, {8, 1, 4, 1}, {8, 2, 4, 1}, {8, 2, 2, 2}, {8, 2, 1, 1}, {4, 1, 1, 1}, {2, 1, 1, 1},
-    {1, 1, 1, 1}, {4, 2, 4, 1}, {4, 1, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1}, {4, 1, 2, 2}, {2, 1, 2, 2},
+    {8, 1, 1, 1}, {4, 2, 1, 1}, {8, 1, 4, 1}, {8, 2, 4, 1}, {8, 2, 1, 1}, {8, 1, 2, 2},
+    {4, 2, 2, 2}, {2, 2, 1, 1}, {4, 1, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}, {4, 2, 4, 1},
+    {4, 1, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1}, {4, 1, 2, 2}, {2, 1, 2, 2}, {1, 1, 2, 2},
 };
 
 constexpr TileShape prefilteredShapes[] = {
@@ -139,7 +140,7 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
     }
     for (const TileShape& shape : stagedShapes)
         for (const int stages : {3, 4})
-            consider(shape, stages, 4);
+            consider(shape, stages, 2);
     for (const TileShape& shape : unstagedShapes)
         consider(shape, 0, shape.threads() == lanes ? 16 : 2);
     return proposals;

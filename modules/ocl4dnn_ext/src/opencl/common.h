@@ -27,9 +27,15 @@
 #define VECTOR 1
 #endif
 
+// Halves travel in whole words, or compilers take them apart and pack them again.
+#define WORDS_OF_HALVES_1 ushort
+#define WORDS_OF_HALVES_2 uint
+#define WORDS_OF_HALVES_4 uint2
+#define WORDS_OF_HALVES_8 uint4
+#define WORDS_OF_HALVES_16 uint8
+
 #if VECTOR == 1
 typedef float Vector;
-typedef ushort HalfVector;
 #define readHalves vload_half
 #define writeHalves vstore_half_rte
 #define readFloats(index, pointer) (pointer)[index]
@@ -37,13 +43,13 @@ typedef ushort HalfVector;
 #define anyOf(condition) (condition)
 #else
 typedef JOIN(float, VECTOR) Vector;
-typedef JOIN(ushort, VECTOR) HalfVector;
 #define readHalves JOIN(vload_half, VECTOR)
 #define writeHalves JOIN(JOIN(vstore_half, VECTOR), _rte)
 #define readFloats JOIN(vload, VECTOR)
 #define writeFloats JOIN(vstore, VECTOR)
 #define anyOf any
 #endif
+typedef JOIN(WORDS_OF_HALVES_, VECTOR) HalfVector;
 
 // The hint keeps Intel's CPU runtime from spreading already wide work-items across its vector lanes.
 #if VECTOR >= 8
@@ -71,14 +77,25 @@ INLINE float loadScalar(const __global float* arena, int offset, bool isHalf) {
     return isHalf ? vload_half(offset, (const __global half*)arena) : arena[offset];
 }
 
+// An infinity that was already there is no overflow.
+INLINE void noteOverflow(__global float* arena, Vector values) {
+    float parts[VECTOR];
+    writeFloats(fabs(values), 0, parts);
+    float largest = parts[0];
+    UNROLL
+    for (int i = 1; i < VECTOR; ++i)
+        largest = fmax(largest, parts[i]);
+    if (largest > LARGEST_HALF && largest < INFINITY)
+        arena[0] = 1;
+}
+
 INLINE void storeScalar(__global float* arena, int offset, bool isHalf, float value) {
     if (!isHalf) {
         arena[offset] = value;
         return;
     }
     vstore_half_rte(value, offset, (__global half*)arena);
-    if (fabs(value) > LARGEST_HALF && fabs(value) < INFINITY)
-        arena[0] = 1;
+    noteOverflow(arena, (Vector)value);
 }
 
 // `offset` is a multiple of VECTOR. The casts give one wide access, where vload4 and its kin may give four.
@@ -97,8 +114,7 @@ INLINE void storeVector(__global float* arena, int offset, bool isHalf, Vector v
     HalfVector bits;
     writeHalves(value, 0, (half*)&bits);
     *(__global HalfVector*)((__global ushort*)arena + offset) = bits;
-    if (anyOf(fabs(value) > LARGEST_HALF && fabs(value) < INFINITY))
-        arena[0] = 1;
+    noteOverflow(arena, value);
 }
 
 #endif

@@ -8,6 +8,37 @@
 //   FIXED_CHANNELS  the number of channels, when there are so few that they unroll. They may then lie in planes
 #include "convolution.h"
 
+#if FIXED_CHANNELS
+typedef struct {
+    int offset;
+    bool inside;
+} Pixel;
+
+INLINE Pixel pixelAt(SOURCE source, SOURCE zeros, Sampler sampler, Place origin, Place tap) {
+    const Pixel pixel = {origin.offset + tap.offset, tapIsInside(sampler, origin, tap)};
+    return pixel;
+}
+
+INLINE float channelOf(SOURCE source, Sampler sampler, Pixel pixel, int channel) {
+    float value = 0;
+    if (pixel.inside)
+        value = loadScalar(source, pixel.offset + channel * sampler.channelStride, INPUT_HALF);
+    return value;
+}
+#else
+// Padding reads the zeros, which keeps the inner loop free of conditions.
+typedef const __global float* Pixel;
+
+INLINE Pixel pixelAt(SOURCE source, SOURCE zeros, Sampler sampler, Place origin, Place tap) {
+    const long byte = (long)(origin.offset + tap.offset) * (INPUT_HALF ? 2 : 4);
+    return tapIsInside(sampler, origin, tap) ? (Pixel)((const __global uchar*)source + byte) : zeros;
+}
+
+INLINE float channelOf(SOURCE source, Sampler sampler, Pixel pixel, int channel) {
+    return loadScalar(pixel, channel, INPUT_HALF);
+}
+#endif
+
 KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
     const Problem problem = OWN_PROBLEM;
     const Sampler sampler = problem.sampler;
@@ -31,25 +62,18 @@ KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
     for (int y = 0; y < WINDOW_HEIGHT(sampler); ++y) {
         UNROLL_WINDOW
         for (int x = 0; x < WINDOW_WIDTH(sampler); ++x) {
-            // Padding reads the zeros, which keeps the inner loop free of conditions.
             const Place tap = tapAt(sampler, y, x);
-            const __global uchar* pixels[ROWS];
-            int strides[ROWS];
+            Pixel pixels[ROWS];
             UNROLL
-            for (int row = 0; row < ROWS; ++row) {
-                const bool inside = tapIsInside(sampler, origins[row], tap);
-                const long byte = (long)(origins[row].offset + tap.offset) * (INPUT_HALF ? 2 : 4);
-                pixels[row] = inside ? (const __global uchar*)source + byte : (const __global uchar*)weights;
-                strides[row] = FIXED_CHANNELS && inside ? sampler.channelStride : 1;
-            }
+            for (int row = 0; row < ROWS; ++row)
+                pixels[row] = pixelAt(source, weights, sampler, origins[row], tap);
 #if FIXED_CHANNELS
             UNROLL
 #endif
             for (int channel = 0; channel < channels; ++channel, panel += VECTORS) {
                 UNROLL
                 for (int row = 0; row < ROWS; ++row) {
-                    const float input =
-                        loadScalar((const __global float*)pixels[row], channel * strides[row], INPUT_HALF);
+                    const float input = channelOf(source, sampler, pixels[row], channel);
                     UNROLL
                     for (int v = 0; v < VECTORS; ++v)
                         sums[row][v] = input * panel[v] + sums[row][v];

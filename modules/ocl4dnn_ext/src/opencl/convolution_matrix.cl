@@ -95,27 +95,52 @@ INLINE void multiply(Lanes lanes, Sums sums, const Fragments* fragments) {
 }
 #endif
 
-// Where a work-item finds its quads at any step. Past the last step, pixels are zero.
+// Walks one slice's run of steps, by additions alone. Past the run's end, pixels are zero.
 typedef struct {
-    Place tap;
-    bool hasChannels;
-    int weightQuad;
+    Place tap; // with the lane's channel in its offset
+    int channel;
+    int step, endStep;
 } Cursor;
 
-INLINE Cursor cursorAt(Problem problem, int number) {
+INLINE int turnsOf(Problem problem) {
+    return DIVIDE_ROUNDING_UP((uint)problem.steps, DEPTH_SPLIT);
+}
+
+INLINE Cursor firstCursor(Problem problem, int slice) {
+    const int number = slice * turnsOf(problem);
     const Step step = stepNumber(problem, number, STEP_CHANNELS);
-    const int channel = step.channel + laneNumber() % 4 * LANE_CHANNELS;
-    Cursor cursor = {step.tap, channel < problem.channels, min(number, problem.steps - 1) * BLOCK_QUADS};
-    cursor.tap.offset += channel;
+    Cursor cursor = {step.tap, step.channel + laneNumber() % 4 * LANE_CHANNELS, number,
+                     min(number + turnsOf(problem), problem.steps)};
+    cursor.tap.offset += cursor.channel;
     return cursor;
 }
 
-INLINE bool pixelIsValid(Problem problem, Place origin, Cursor cursor) {
-    return tapIsInside(problem.sampler, origin, cursor.tap) & cursor.hasChannels;
+INLINE void advance(Cursor* cursor, Sampler sampler) {
+    const Place last = tapAt(sampler, sampler.height - 1, sampler.width.value - 1);
+    const bool endsLine = PREFILTER || cursor->tap.x == last.x;
+    const bool endsWindow = PREFILTER || (endsLine & (cursor->tap.y == last.y));
+    const int toNextLine = sampler.dilationY * sampler.yStride - last.x * sampler.xStride;
+    const int withinWindow = endsLine ? toNextLine : sampler.dilationX * sampler.xStride;
+    cursor->tap.offset += endsWindow ? STEP_CHANNELS - last.offset : withinWindow;
+    cursor->tap.x = endsLine ? 0 : cursor->tap.x + sampler.dilationX;
+    cursor->tap.y = endsWindow ? 0 : cursor->tap.y + (endsLine ? sampler.dilationY : 0);
+    cursor->channel += endsWindow ? STEP_CHANNELS : 0;
+    ++cursor->step;
 }
 
-INLINE const __global uint4* quadAt(SOURCE source, int offset) {
-    return (const __global uint4*)((const __global uchar*)source + (size_t)(uint)offset * (INPUT_HALF ? 2 : 4));
+INLINE bool hasChannels(Problem problem, Cursor cursor) {
+    return (cursor.channel < problem.channels) & (cursor.step < cursor.endStep);
+}
+
+INLINE bool pixelIsValid(Problem problem, Place origin, Cursor cursor) {
+    return tapIsInside(problem.sampler, origin, cursor.tap) & hasChannels(problem, cursor);
+}
+
+// Only to be read if the pixel is valid.
+INLINE const __global uint4* pixelQuad(SOURCE source, Place origin, Cursor cursor) {
+    const uint offset = origin.offset + cursor.tap.offset;
+    return INPUT_HALF ? (const __global uint4*)((const __global ushort*)source + offset)
+                      : (const __global uint4*)(source + offset);
 }
 
 // The first quad of one of the tile's blocks. Blocks past the end repeat the last one.
@@ -125,25 +150,29 @@ INLINE int blockStart(Problem problem, Tile tile, int block) {
     return problem.weightOffset / 4 + (tile.group * blocks + inGroup) * problem.steps * BLOCK_QUADS;
 }
 
+INLINE const __global uint4* weightQuad(SOURCE weights, int start, Cursor cursor) {
+    return (const __global uint4*)weights + (uint)(start + min(cursor.step, cursor.endStep - 1) * BLOCK_QUADS);
+}
+
 #if STAGES
 #define PIXEL_COPIES DIVIDE_ROUNDING_UP(PIXEL_QUADS, SLICE_THREADS)
 #define WEIGHT_COPIES DIVIDE_ROUNDING_UP(WEIGHT_QUADS, SLICE_THREADS)
 
+// Free of branches, so that its instructions can fill the gaps between the products.
 INLINE void beginStage(__local uint4* stage, SOURCE source, SOURCE weights, Problem problem, const Place* origins,
-                       const int* weightStarts, int thread, int step) {
-    const Cursor cursor = cursorAt(problem, step);
+                       const int* weightStarts, int thread, Cursor* cursor) {
     UNROLL
-    for (int i = 0; i < PIXEL_COPIES; ++i) {
-        const bool valid = pixelIsValid(problem, origins[i], cursor);
+    for (int i = 0; i < PIXEL_COPIES; ++i)
         if (PIXEL_QUADS % SLICE_THREADS == 0 || thread + i * SLICE_THREADS < PIXEL_QUADS)
-            beginCopy(stage + thread + i * SLICE_THREADS,
-                      quadAt(source, valid ? origins[i].offset + cursor.tap.offset : 0), valid, true);
-    }
+            beginCopy(stage + thread + i * SLICE_THREADS, pixelQuad(source, origins[i], *cursor),
+                      pixelIsValid(problem, origins[i], *cursor), true);
     UNROLL
     for (int i = 0; i < WEIGHT_COPIES; ++i)
         if (WEIGHT_QUADS % SLICE_THREADS == 0 || thread + i * SLICE_THREADS < WEIGHT_QUADS)
-            beginCopy(stage + PIXEL_QUADS + thread + i * SLICE_THREADS,
-                      (const __global uint4*)weights + (uint)(weightStarts[i] + cursor.weightQuad), true, false);
+            beginCopy(stage + PIXEL_QUADS + thread + i * SLICE_THREADS, weightQuad(weights, weightStarts[i], *cursor),
+                      cursor->step < cursor->endStep, false);
+    closeCopyBatch();
+    advance(cursor, problem.sampler);
 }
 
 INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
@@ -157,20 +186,18 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
     int weightStarts[WEIGHT_COPIES];
     UNROLL
     for (int i = 0; i < WEIGHT_COPIES; ++i) {
-        const int quad = thread + i * SLICE_THREADS;
+        const uint quad = thread + i * SLICE_THREADS;
         weightStarts[i] = blockStart(problem, tile, quad / BLOCK_QUADS) + quad % BLOCK_QUADS;
     }
 
+    Cursor cursor = firstCursor(problem, slice);
     UNROLL
-    for (int stage = 0; stage < STAGES - 1; ++stage) {
-        if (stage * DEPTH_SPLIT < problem.steps)
-            beginStage(stages + stage * STAGE_QUADS, source, weights, problem, origins, weightStarts, thread,
-                       stage * DEPTH_SPLIT + slice);
-        closeCopyBatch();
-    }
+    for (int stage = 0; stage < STAGES - 1; ++stage)
+        beginStage(stages + stage * STAGE_QUADS, source, weights, problem, origins, weightStarts, thread, &cursor);
     int ready = 0;
     int vacant = (STAGES - 1) * STAGE_QUADS;
-    for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
+#pragma unroll 1
+    for (int turn = turnsOf(problem); turn > 0; --turn) {
         awaitCopiesExcept(STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
         const __local uint4* own = stages + ready + laneNumber();
@@ -182,15 +209,13 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
         for (int i = 0; i < ROW_FRAGMENTS; ++i)
             fragments.pixels[i] = own[firstRow * 4 + i * LANES];
 
-        const int ahead = step + (STAGES - 1) * DEPTH_SPLIT;
-        if (ahead < problem.steps)
-            beginStage(stages + vacant, source, weights, problem, origins, weightStarts, thread, ahead + slice);
-        closeCopyBatch();
+        beginStage(stages + vacant, source, weights, problem, origins, weightStarts, thread, &cursor);
         multiply(lanes, sums, &fragments);
         vacant = ready;
         ready = ready == (STAGES - 1) * STAGE_QUADS ? 0 : ready + STAGE_QUADS;
     }
     // The partial sums are about to take the stages' place.
+    awaitCopiesExcept(0);
     if (DEPTH_SPLIT > 1)
         barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -200,9 +225,7 @@ INLINE uint4 asQuad(__global float* arena, Filtered values) {
 #if INPUT_HALF
     uint4 bits;
     vstore_half8_rte(values, 0, (half*)&bits);
-    const float4 largest = fmax(fabs(values.lo), fabs(values.hi));
-    if (any(largest > LARGEST_HALF && largest < INFINITY))
-        arena[0] = 1;
+    noteOverflow(arena, fmax(fabs(values.lo), fabs(values.hi)));
     return bits;
 #else
     return as_uint4(values);
@@ -211,23 +234,21 @@ INLINE uint4 asQuad(__global float* arena, Filtered values) {
 #endif
 
 INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOURCE weights, Problem problem,
-                 const Place* origins, const int* weightStarts, int step) {
-    const Cursor cursor = cursorAt(problem, step);
+                 const Place* origins, const int* weightStarts, Cursor* cursor) {
     UNROLL
     for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i)
-        fragments->weights[i / 2][i % 2] =
-            ((const __global uint4*)weights + (uint)(weightStarts[i / 4] + cursor.weightQuad))[i % 4 * LANES];
+        fragments->weights[i / 2][i % 2] = weightQuad(weights, weightStarts[i / 4], *cursor)[i % 4 * LANES];
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS; ++i) {
 #if PREFILTER
-        const int channel = step * STEP_CHANNELS + laneNumber() % 4 * LANE_CHANNELS;
-        fragments->pixels[i] = asQuad(arena, filtered(source, weights, problem, origins[i], channel));
+        fragments->pixels[i] = asQuad(arena, filtered(source, weights, problem, origins[i], cursor->channel));
 #else
         fragments->pixels[i] = 0;
-        if (pixelIsValid(problem, origins[i], cursor))
-            fragments->pixels[i] = *quadAt(source, origins[i].offset + cursor.tap.offset);
+        if (pixelIsValid(problem, origins[i], *cursor))
+            fragments->pixels[i] = *pixelQuad(source, origins[i], *cursor);
 #endif
     }
+    advance(cursor, problem.sampler);
 }
 
 INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
@@ -241,22 +262,28 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
     for (int i = 0; i < COLUMN_BLOCKS; ++i)
         weightStarts[i] = blockStart(problem, tile, firstBlock + i) + laneNumber();
 
+    Cursor cursor = firstCursor(problem, slice);
+    Fragments even;
 #if PREFILTER
     // Filtering keeps enough loads in flight, and needs the registers.
-    for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
-        Fragments present;
-        load(&present, source, arena, weights, problem, origins, weightStarts, step + slice);
-        multiply(lanes, sums, &present);
+#pragma unroll 1
+    for (int turn = turnsOf(problem); turn > 0; --turn) {
+        load(&even, source, arena, weights, problem, origins, weightStarts, &cursor);
+        multiply(lanes, sums, &even);
     }
 #else
-    Fragments next;
-    load(&next, source, arena, weights, problem, origins, weightStarts, slice);
-    for (int step = DEPTH_SPLIT; step < problem.steps; step += DEPTH_SPLIT) {
-        const Fragments present = next;
-        load(&next, source, arena, weights, problem, origins, weightStarts, step + slice);
-        multiply(lanes, sums, &present);
+    // Two sets of registers take turns at being loaded and multiplied.
+    Fragments odd;
+    load(&even, source, arena, weights, problem, origins, weightStarts, &cursor);
+#pragma unroll 1
+    for (int turn = turnsOf(problem); turn > 1; turn -= 2) {
+        load(&odd, source, arena, weights, problem, origins, weightStarts, &cursor);
+        multiply(lanes, sums, &even);
+        load(&even, source, arena, weights, problem, origins, weightStarts, &cursor);
+        multiply(lanes, sums, &odd);
     }
-    multiply(lanes, sums, &next);
+    if (turnsOf(problem) % 2 == 1)
+        multiply(lanes, sums, &even);
 #endif
 }
 #endif

@@ -1,6 +1,8 @@
 // Turns a convolution's sums into stored outputs: scale, bias, residual and activation.
 // Defines:
 //   ACTIVATION                                 an ActivationKind
+//   CLAMPS                                     a rectifier has bounds
+//   TWO_OUTPUTS                                some columns go to a second tensor
 //   SLOPES                                     each column has a slope for negative values
 //   RESIDUAL                                   1 adds it before the activation, and 2 after
 //   OUTPUT_HALF, SECOND_HALF, RESIDUAL_HALF    which tensors hold halves
@@ -18,6 +20,8 @@ INLINE int offsetIn(PixelLayout layout, int image, int pixel) {
 INLINE Vector activatedVector(Vector x, ActivationArguments arguments) {
 #if ACTIVATION == 0
     x = x < 0 ? arguments.a * x : x;
+    if (!CLAMPS)
+        return x;
     x = x < arguments.b ? (Vector)arguments.b : x;
     return x > arguments.c ? (Vector)arguments.c : x;
 #else
@@ -41,7 +45,7 @@ INLINE void finishScalar(SOURCE source, __global float* arena, SOURCE biases, Ep
     value = activated(ACTIVATION, value, epilogue.activation.a, epilogue.activation.b, epilogue.activation.c);
     if (RESIDUAL == 2)
         value += residual;
-    const bool isFirst = column < epilogue.firstColumns;
+    const bool isFirst = !TWO_OUTPUTS || column < epilogue.firstColumns;
     const int offset = isFirst ? offsetIn(epilogue.first, image, pixel) + column
                                : offsetIn(epilogue.second, image, pixel) + column - epilogue.firstColumns;
     storeScalar(arena, offset, isFirst ? OUTPUT_HALF : SECOND_HALF, value);
@@ -63,7 +67,7 @@ INLINE void finishVector(SOURCE source, __global float* arena, SOURCE biases, Ep
     value = activatedVector(value, epilogue.activation);
     if (RESIDUAL == 2)
         value += residual;
-    const bool isFirst = column < epilogue.firstColumns;
+    const bool isFirst = !TWO_OUTPUTS || column < epilogue.firstColumns;
     const int offset = isFirst ? offsetIn(epilogue.first, image, pixel) + column
                                : offsetIn(epilogue.second, image, pixel) + column - epilogue.firstColumns;
     storeVector(arena, offset, isFirst ? OUTPUT_HALF : SECOND_HALF, value);

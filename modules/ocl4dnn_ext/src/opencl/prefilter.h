@@ -3,6 +3,7 @@
 //   weights  at Problem.filterOffset: [tap][channel], then a bias for each channel
 // Defines:
 //   FIXED_HEIGHT, FIXED_WIDTH  the depthwise window, which the sampler describes
+//   FILTER_CLAMPS              its rectifier has bounds
 //   FILTER_VECTOR              channels at a time: 1, 4 or 8
 #ifndef OCL4DNN_PREFILTER_H
 #define OCL4DNN_PREFILTER_H
@@ -12,13 +13,13 @@
 #if PREFILTER
 #if FILTER_VECTOR == 1
 typedef float Filtered;
-typedef ushort FilteredHalves;
 #define readFilteredHalves vload_half
 #else
 typedef JOIN(float, FILTER_VECTOR) Filtered;
-typedef JOIN(ushort, FILTER_VECTOR) FilteredHalves;
 #define readFilteredHalves JOIN(vload_half, FILTER_VECTOR)
 #endif
+
+typedef JOIN(WORDS_OF_HALVES_, FILTER_VECTOR) FilteredHalves;
 
 INLINE Filtered loadUnfiltered(SOURCE source, uint offset, bool inside) {
 #if INPUT_HALF
@@ -48,8 +49,10 @@ INLINE Filtered filtered(SOURCE source, SOURCE weights, Problem problem, Place o
     }
     const ActivationArguments rectifier = problem.filterActivation;
     sum = sum < 0 ? rectifier.a * sum : sum;
-    sum = sum < rectifier.b ? (Filtered)rectifier.b : sum;
-    sum = sum > rectifier.c ? (Filtered)rectifier.c : sum;
+    if (FILTER_CLAMPS) {
+        sum = sum < rectifier.b ? (Filtered)rectifier.b : sum;
+        sum = sum > rectifier.c ? (Filtered)rectifier.c : sum;
+    }
     return channel < problem.channels ? sum : (Filtered)0;
 }
 #endif
