@@ -13,7 +13,10 @@ void fail(const std::string& message) {
 }
 
 void logWarning(const std::string& message) {
-    CV_LOG_WARNING(nullptr, "ocl4dnn_ext: " << message);
+    // CV_LOG_WARNING would put this file's name and line before the message.
+    namespace logging = utils::logging;
+    if (logging::getLogLevel() >= logging::LOG_LEVEL_WARNING)
+        logging::internal::writeLogMessage(logging::LOG_LEVEL_WARNING, ("ocl4dnn_ext: " + message).c_str());
 }
 
 void logWarningOnce(const std::string& message) {

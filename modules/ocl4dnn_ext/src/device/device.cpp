@@ -23,6 +23,8 @@ std::optional<cl::Program> buildFromBinary(const Device::State& state, const Byt
 
 std::string firstErrorIn(const cl::BuildError& error) {
     const std::string log = error.getBuildLog().empty() ? "" : trimmed(error.getBuildLog().front().second);
+    if (log.empty())
+        return errorFrom(error).what();
     const size_t start = log.find("error") == std::string::npos ? 0 : log.find("error");
     return log.substr(start, std::min<size_t>(log.find('\n', start) - start, 200));
 }

@@ -26,6 +26,17 @@ Tiling tilingOf(const Defines& tunables, const DeviceTraits& traits) {
     return {tunables["ROWS"], tunables["VECTORS"] * tunables["VECTOR"], 0, groupSizeOn(traits)};
 }
 
+Packing widePacking(const Tiling& tiling) {
+    const auto onePanel = [tiling](const Product& product) {
+        return panelPacking({1, roundUp(product.columns, tiling.columns)});
+    };
+    return {"wide panels " + std::to_string(tiling.columns),
+            [onePanel](const Product& product) { return onePanel(product).words(product); },
+            [onePanel](const Product& product, unsigned char* destination) {
+                onePanel(product).pack(product, destination);
+            }};
+}
+
 double estimate(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     const int rows = tunables["ROWS"];
     const int vectors = tunables["VECTORS"];
@@ -45,7 +56,8 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
         workload.registers = 24 + rows * (vectors * vector + 5);
         // Loads that differ between lanes are slow, and nothing is fetched ahead unless the loops unroll.
         workload.perTurn = {rows * vectors * vector + 4.0 * (rows + 2 * vectors) + perTap,
-                            hasFewChannels(job) ? 0.1 : 0.5, hasFewChannels(job) ? 0 : 2.0 * rows + vectors * vector};
+                            hasFewChannels(job) ? 0.1 : 0.5,
+                            hasFewChannels(job) ? 0 : 3 * (2.0 * rows + vectors * vector)};
         workload.once = {20.0 * rows + stores, 2, 4.0 * rows * vectors * vector * vectors};
     }
     return estimateMicroseconds(workload, traits);
@@ -73,7 +85,7 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
 
 Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     ProgramSource program{"convolution_direct", tunables};
-    program.defines.add({{"GROUP_SIZE", groupSizeOn(traits)}, {"FIXED_CHANNELS", 0}});
+    program.defines.add({{"GROUP_SIZE", groupSizeOn(traits)}, {"WIDE_PANELS", !traits.isCpu}, {"FIXED_CHANNELS", 0}});
     if (hasFewChannels(job)) {
         const Product product(job.task());
         const Window& window = product.convolution.window;
@@ -82,7 +94,7 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
             program.defines.add({{"FIXED_HEIGHT", window.y.size}, {"FIXED_WIDTH", window.x.size}});
     }
     const Tiling tiling = tilingOf(tunables, traits);
-    Packing packing = panelPacking(tiling);
+    Packing packing = traits.isCpu ? panelPacking(tiling) : widePacking(tiling);
     packing.leadingZeros = mostChannels(job);
     return convolutionRecipe(job, std::move(program), tiling, packing);
 }

@@ -94,19 +94,25 @@ Workload workloadFor(const Job& job, const TileShape& shape, int split, int stag
     workload.localBytes =
         split * std::max(stages * stageBytes, split > 1 ? size_t{4} * shape.rows() * shape.columns() : 0);
 
-    const double multiplying = input.isHalf ? 12 * products : 26 * products + 12 * quads;
-    workload.perTurn = {multiplying + (stages > 0 ? 4 * quads : 0) + 8 * copies + 25,
-                        stages > 0 ? 0.8 / (stages - 1) : 0.6, static_cast<double>(stageBytes) / shape.threads()};
-    if (const int taps = prefilterTaps(job); taps > 0) {
+    const int taps = prefilterTaps(job);
+    if (taps > 0)
         workload.registers = 40 + 4 * products + 16 * shape.columnBlocks + 24 * shape.rowFragments;
-        workload.perTurn.instructions +=
-            taps * (shape.rowFragments * (input.isHalf ? 26 : 14) + 8) + 50 * shape.rowFragments;
-        workload.perTurn.waits = 1.5;
-        workload.perTurn.bytes += 16 * 3 * shape.rowFragments;
-    }
-    const double storing = products * (writesVectors(job, 4) ? 25.0 : 70.0) / split;
-    workload.once = {80 + 12 * copies + storing + (split > 1 ? 12 * products : 0), 2,
-                     4.0 * job.task().outputs[0].elementBytes() * products / split};
+
+    const double multiplying = input.isHalf ? 11.2 * products : 39 * products + 2.2 * quads;
+    const double loading = stages > 0 ? 1.4 * quads + 34 * copies : 5.5 * quads;
+    const double filtering = taps * (shape.rowFragments * (input.isHalf ? 63 : 16) + 8.2);
+    const double spilling = 5.9 * std::max(0, workload.registers - mostRegisters);
+    // Loads straight into registers take half of each cache line, and only a window's next tap wants the rest.
+    const double pixelCost = Product(job.task()).taps > 1 ? 1.4 : stages > 0 ? 1 : 4;
+    workload.perTurn = {multiplying + loading + filtering + spilling + 8.3,
+                        taps > 0     ? 7.7
+                        : stages > 0 ? 0.19
+                                     : 0.81,
+                        4 * stepWords * (shape.columns() + pixelCost * shape.rows()) / shape.threads() +
+                            (stages > 0 ? 0 : 1.25 * quads) + (taps > 0 ? 84 * shape.rowFragments : 0)};
+    const double storing = 219.0 * products * (writesVectors(job, 4) ? 1 : 1.27) / split;
+    workload.once = {32 + 5.8 * copies + storing + (split > 1 ? 36 * products : 0), 1.03,
+                     8.2 * job.task().outputs[0].elementBytes() * products / split};
     return workload;
 }
 

@@ -29,19 +29,20 @@ Workload workloadFor(const Job& job, const TileShape& shape, int step, int split
     workload.registers = 28 + sums + 4 * shape.threadColumns + 7 * inputFetches + 4 * weightFetches;
     workload.localBytes = split * std::max(stageBytes, sumBytes);
 
-    const double localReads = step / 4.0 * (shape.threadRows + shape.threadColumns);
-    const double fetching = inputFetches * (readsVectors(job, 4) ? 12 : 30) + weightFetches * 6;
-    const int inputBytes = job.task().inputs[0].elementBytes();
-    workload.perTurn = {sums * step + 4 * localReads + fetching + 30, 0.8,
-                        1.0 * step * (shape.rows * inputBytes + shape.columns * 4) / threads};
-    if (const int taps = prefilterTaps(job); taps > 0) {
+    const int taps = prefilterTaps(job);
+    if (taps > 0)
         workload.registers += 16 * inputFetches;
-        workload.perTurn.instructions += taps * (inputFetches * 14 + 6) + 25 * inputFetches;
-        workload.perTurn.waits += 1;
-        workload.perTurn.bytes += 8.0 * inputBytes * inputFetches;
-    }
-    const double storing = sums / 4.0 * (writesVectors(job, 4) ? 25 : 70) / split;
-    workload.once = {80 + 20 * inputFetches + storing + (split > 1 ? 3 * sums : 0), 2, 4.0 * sums / split};
+
+    const double localReads = step / 4.0 * (shape.threadRows + shape.threadColumns);
+    const double fetching = inputFetches * ((readsVectors(job, 4) ? 55 : 75) + 33.0 * taps) + 37 * weightFetches;
+    const double inputBytes = job.task().inputs[0].elementBytes();
+    const double pixelCost = Product(job.task()).taps > 1 ? 0.6 : 1;
+    workload.perTurn = {sums * step + 2.4 * localReads + fetching + 75, taps > 0 ? 5.5 : 0.6,
+                        step * (pixelCost * shape.rows * inputBytes + shape.columns * 4) / threads +
+                            (taps > 0 ? 8 * inputBytes * inputFetches : 0)};
+    const double storing = 35.0 * sums * (writesVectors(job, 4) ? 1 : 1.27) / split;
+    workload.once = {121 + 13.3 * inputFetches + storing + (split > 1 ? 7.5 * sums : 0), 1.73,
+                     2.06 * job.task().outputs[0].elementBytes() * sums / split};
     return workload;
 }
 
@@ -50,13 +51,13 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
         return {};
     // A CPU copies through local memory for nothing, and saves every work-item's registers at each barrier.
     const double handicap = traits.isCpu ? 10 : 1;
-    constexpr int mostRegisters = 190;
+    constexpr int registerBudget = 190;
     std::vector<Proposal> proposals;
     for (const TileShape& shape : tileShapes) {
         for (const int step : {8, 16, 32}) {
             for (const int split : {1, 2, 4, 8, 16}) {
                 const Workload workload = workloadFor(job, shape, step, split);
-                if (fitsOn(traits, workload) && workload.registers <= mostRegisters)
+                if (fitsOn(traits, workload) && workload.registers <= registerBudget)
                     proposals.push_back({{{"TILE_ROWS", shape.rows},
                                           {"TILE_COLUMNS", shape.columns},
                                           {"THREAD_ROWS", shape.threadRows},

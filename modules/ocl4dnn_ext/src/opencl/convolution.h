@@ -77,14 +77,19 @@ INLINE Step stepNumber(Problem problem, int number, int channelsPerStep) {
     return step;
 }
 
-// `row` and `column` count from the tile's corner.
+// Rows and columns count from the tile's corner.
+INLINE Vector biasInTile(SOURCE biases, Problem problem, Tile tile, int column) {
+    return biasAt(biases, problem.epilogue, tile.column + column, tile.endColumn);
+}
+
 INLINE void finishInTile(SOURCE source, __global float* arena, SOURCE biases, Problem problem, Tile tile, int row,
-                         int column, Vector sums) {
+                         int column, Vector sums, Vector bias) {
     int image = tile.row + row;
     if (image >= problem.rows)
         return;
     const int pixel = peel(&image, problem.sampler.outputPixels);
-    finishVector(source, arena, biases, problem.epilogue, image, pixel, tile.column + column, tile.endColumn, sums);
+    finishVector(source, arena, biases, problem.epilogue, image, pixel, tile.column + column, tile.endColumn, sums,
+                 bias);
 }
 
 #ifdef DEPTH_SPLIT
@@ -95,17 +100,22 @@ INLINE int partialSumIndex(uint row, uint vector) {
     return row * (TILE_COLUMNS / VECTOR) + (vector + row) % (TILE_COLUMNS / VECTOR);
 }
 
+// The work-item finishes the same columns in each of its rows.
+INLINE int splitColumn(void) {
+    return (uint)get_local_id(0) % (TILE_COLUMNS / VECTOR) * VECTOR;
+}
+
 // Adds up `partialSums`, [DEPTH_SPLIT][TILE_ROWS][TILE_COLUMNS], in a fixed order, and stores the tile.
 INLINE void finishSplitTile(SOURCE source, __global float* arena, SOURCE biases, Problem problem, Tile tile,
-                            const __local Vector* partialSums) {
+                            const __local Vector* partialSums, Vector bias) {
     for (uint i = get_local_id(0); i < TILE_VECTORS; i += GROUP_SIZE) {
         const int row = i / (TILE_COLUMNS / VECTOR);
-        const int vector = i % (TILE_COLUMNS / VECTOR);
+        const int vector = splitColumn() / VECTOR;
         Vector sums = partialSums[partialSumIndex(row, vector)];
         UNROLL
         for (int slice = 1; slice < DEPTH_SPLIT; ++slice)
             sums += partialSums[slice * TILE_VECTORS + partialSumIndex(row, vector)];
-        finishInTile(source, arena, biases, problem, tile, row, vector * VECTOR, sums);
+        finishInTile(source, arena, biases, problem, tile, row, splitColumn(), sums, bias);
     }
 }
 #endif

@@ -5,6 +5,7 @@
 //   ROWS, VECTORS   pixels, and vectors of columns, for each work-item
 //   VECTOR          columns in a vector
 // Defines:
+//   WIDE_PANELS     all of a group's column tiles form one, so that a GPU's lanes read neighbouring weights
 //   FIXED_CHANNELS  the number of channels, when there are so few that they unroll. They may then lie in planes
 #include "convolution.h"
 
@@ -46,6 +47,10 @@ KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
     if (tile.row >= problem.rows)
         return;
 
+    Vector biases[VECTORS];
+    UNROLL
+    for (int v = 0; v < VECTORS; ++v)
+        biases[v] = biasInTile(weights, problem, tile, v * VECTOR);
     Place origins[ROWS];
     Vector sums[ROWS][VECTORS];
     UNROLL
@@ -57,8 +62,10 @@ KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
     }
 
     const int channels = FIXED_CHANNELS ? FIXED_CHANNELS : problem.channels;
-    const __global Vector* panel =
-        (const __global Vector*)(weights + problem.weightOffset) + tile.panel * sampler.taps.value * channels * VECTORS;
+    const int tilesInPanel = WIDE_PANELS ? problem.columnTiles.value : 1;
+    const int firstTile = WIDE_PANELS ? tile.group * tilesInPanel : tile.panel;
+    const __global Vector* panel = (const __global Vector*)(weights + problem.weightOffset) +
+                                   (firstTile * sampler.taps.value * channels + tile.panel - firstTile) * VECTORS;
     for (int y = 0; y < WINDOW_HEIGHT(sampler); ++y) {
         UNROLL_WINDOW
         for (int x = 0; x < WINDOW_WIDTH(sampler); ++x) {
@@ -70,7 +77,7 @@ KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
 #if FIXED_CHANNELS
             UNROLL
 #endif
-            for (int channel = 0; channel < channels; ++channel, panel += VECTORS) {
+            for (int channel = 0; channel < channels; ++channel, panel += tilesInPanel * VECTORS) {
                 UNROLL
                 for (int row = 0; row < ROWS; ++row) {
                     const float input = channelOf(source, sampler, pixels[row], channel);
@@ -86,6 +93,6 @@ KERNEL convolution_direct(CONVOLUTION_ARGUMENTS) {
     for (int row = 0; row < ROWS; ++row) {
         UNROLL
         for (int v = 0; v < VECTORS; ++v)
-            finishInTile(source, arena, weights, problem, tile, row, v * VECTOR, sums[row][v]);
+            finishInTile(source, arena, weights, problem, tile, row, v * VECTOR, sums[row][v], biases[v]);
     }
 }

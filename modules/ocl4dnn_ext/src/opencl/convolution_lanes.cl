@@ -51,9 +51,11 @@ LANE_KERNEL convolution_lanes(CONVOLUTION_ARGUMENTS) {
     }
 
     UNROLL
-    for (int row = 0; row < ROWS; ++row) {
+    for (int column = 0; column < LANE_COLUMNS; ++column) {
+        const float bias = biasInTile(weights, problem, tile, column * LANES + laneNumber());
         UNROLL
-        for (int column = 0; column < LANE_COLUMNS; ++column)
-            finishInTile(source, arena, weights, problem, tile, row, column * LANES + laneNumber(), sums[row][column]);
+        for (int row = 0; row < ROWS; ++row)
+            finishInTile(source, arena, weights, problem, tile, row, column * LANES + laneNumber(), sums[row][column],
+                         bias);
     }
 }

@@ -298,6 +298,11 @@ KERNEL convolution_matrix(CONVOLUTION_ARGUMENTS) {
     const int firstRow = subgroup / COLUMN_SUBGROUPS % ROW_SUBGROUPS * ROW_FRAGMENTS * 8;
     const int slice = DEPTH_SPLIT > 1 ? subgroup / (COLUMN_SUBGROUPS * ROW_SUBGROUPS) : 0;
 
+    float4 biases[COLUMN_BLOCKS];
+    UNROLL
+    for (int block = 0; block < COLUMN_BLOCKS; ++block)
+        biases[block] = biasInTile(weights, problem, tile,
+                                   DEPTH_SPLIT > 1 ? splitColumn() : (firstBlock + block) * 32 + laneNumber() / 4 * 4);
     Sums sums;
     UNROLL
     for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS; ++i)
@@ -315,13 +320,13 @@ KERNEL convolution_matrix(CONVOLUTION_ARGUMENTS) {
             const float4 value = i % 2 == 0 ? (float4)(left.even, right.even) : (float4)(left.odd, right.odd);
             const int quad = (firstBlock + block) * 8 + laneNumber() / 4;
             if (DEPTH_SPLIT == 1)
-                finishInTile(source, arena, weights, problem, tile, row, quad * 4, value);
+                finishInTile(source, arena, weights, problem, tile, row, quad * 4, value, biases[block]);
             else
                 partialSums[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
         }
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, weights, problem, tile, partialSums);
+    finishSplitTile(source, arena, weights, problem, tile, partialSums, biases[0]);
 #endif
 }

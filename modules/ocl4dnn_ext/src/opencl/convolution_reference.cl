@@ -23,5 +23,5 @@ KERNEL convolution_reference(CONVOLUTION_ARGUMENTS) {
                        column[number * problem.channels + channel];
     }
 #endif
-    finishInTile(source, arena, weights, problem, tile, 0, 0, sum);
+    finishInTile(source, arena, weights, problem, tile, 0, 0, sum, biasInTile(weights, problem, tile, 0));
 }

@@ -126,6 +126,12 @@ KERNEL convolution_tiled(CONVOLUTION_ARGUMENTS) {
     for (int i = 0; i < THREAD_ROWS * THREAD_QUADS; ++i)
         sums[i / THREAD_QUADS][i % THREAD_QUADS] = 0;
 
+    float4 biases[THREAD_QUADS];
+    UNROLL
+    for (int q = 0; q < THREAD_QUADS; ++q)
+        biases[q] =
+            biasInTile(weights, problem, tile, DEPTH_SPLIT > 1 ? splitColumn() : (firstQuad + q * COLUMN_THREADS) * 4);
+
     Fetched fetched;
     fetch(&fetched, source, weights, panel, problem, origins, thread, slice);
     for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
@@ -143,12 +149,12 @@ KERNEL convolution_tiled(CONVOLUTION_ARGUMENTS) {
         const int quad = firstQuad + i % THREAD_QUADS * COLUMN_THREADS;
         const float4 value = sums[i / THREAD_QUADS][i % THREAD_QUADS];
         if (DEPTH_SPLIT == 1)
-            finishInTile(source, arena, weights, problem, tile, row, quad * 4, value);
+            finishInTile(source, arena, weights, problem, tile, row, quad * 4, value, biases[i % THREAD_QUADS]);
         else
             shared[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, weights, problem, tile, shared);
+    finishSplitTile(source, arena, weights, problem, tile, shared, biases[0]);
 #endif
 }

@@ -46,6 +46,7 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
     const int top = block.y * STRIDE_Y - sampler.paddingY;
     const int left = block.x * STRIDE_X - sampler.paddingX;
 
+    const Vector bias = biasAt(weights, epilogue, block.channel, channels);
     Vector sums[BLOCK_HEIGHT][BLOCK_WIDTH];
     UNROLL
     for (int i = 0; i < BLOCK_HEIGHT * BLOCK_WIDTH; ++i)
@@ -79,6 +80,6 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
         const int x = block.x + i % BLOCK_WIDTH;
         if (y < blocks.outputHeight && x < sampler.outputWidth.value)
             finishVector(source, arena, weights, epilogue, block.image, y * sampler.outputWidth.value + x,
-                         block.channel, channels, sums[i / BLOCK_WIDTH][i % BLOCK_WIDTH]);
+                         block.channel, channels, sums[i / BLOCK_WIDTH][i % BLOCK_WIDTH], bias);
     }
 }

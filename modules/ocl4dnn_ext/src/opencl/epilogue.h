@@ -34,10 +34,9 @@ INLINE Vector activatedVector(Vector x, ActivationArguments arguments) {
 }
 
 INLINE void finishScalar(SOURCE source, __global float* arena, SOURCE biases, Epilogue epilogue, int image, int pixel,
-                         int column, float sum) {
+                         int column, float value) {
     const float residual =
         RESIDUAL ? loadScalar(source, offsetIn(epilogue.residual, image, pixel) + column, RESIDUAL_HALF) : 0;
-    float value = sum * epilogue.scale + biases[epilogue.biasOffset + column];
     if (RESIDUAL == 1)
         value += residual;
     if (SLOPES)
@@ -51,15 +50,21 @@ INLINE void finishScalar(SOURCE source, __global float* arena, SOURCE biases, Ep
     storeScalar(arena, offset, isFirst ? OUTPUT_HALF : SECOND_HALF, value);
 }
 
+// Loaded ahead of the sums, so that no store waits for it. The host pads the biases by a whole vector.
+INLINE Vector biasAt(SOURCE biases, Epilogue epilogue, int column, int endColumn) {
+    const int offset = epilogue.biasOffset + (column < endColumn ? column : 0);
+    return WHOLE_VECTORS ? loadVector(biases, offset, false) : readFloats(0, biases + offset);
+}
+
 // Stores the columns from `column` that come before `endColumn`.
 INLINE void finishVector(SOURCE source, __global float* arena, SOURCE biases, Epilogue epilogue, int image, int pixel,
-                         int column, int endColumn, Vector sums) {
+                         int column, int endColumn, Vector sums, Vector bias) {
+    Vector value = sums * epilogue.scale + bias;
 #if WHOLE_VECTORS
     if (column >= endColumn)
         return;
     const Vector residual =
         RESIDUAL ? loadVector(source, offsetIn(epilogue.residual, image, pixel) + column, RESIDUAL_HALF) : (Vector)0;
-    Vector value = sums * epilogue.scale + loadVector(biases, epilogue.biasOffset + column, false);
     if (RESIDUAL == 1)
         value += residual;
     if (SLOPES)
@@ -73,7 +78,7 @@ INLINE void finishVector(SOURCE source, __global float* arena, SOURCE biases, Ep
     storeVector(arena, offset, isFirst ? OUTPUT_HALF : SECOND_HALF, value);
 #else
     float values[VECTOR];
-    writeFloats(sums, 0, values);
+    writeFloats(value, 0, values);
 #if VECTOR <= 4
     UNROLL
 #endif

@@ -14,6 +14,7 @@ LANE_KERNEL inner_product_lanes(CONVOLUTION_ARGUMENTS) {
     const __global float4* panel =
         (const __global float4*)(weights + problem.weightOffset) + tile.panel * problem.steps * LANES + laneNumber();
 
+    const float4 bias = biasInTile(weights, problem, tile, 0);
     Place origins[ROWS];
     float4 sums[ROWS];
     UNROLL
@@ -48,5 +49,5 @@ LANE_KERNEL inner_product_lanes(CONVOLUTION_ARGUMENTS) {
         own = laneNumber() == row ? total : own;
     }
     if (laneNumber() < ROWS)
-        finishInTile(source, arena, weights, problem, tile, laneNumber(), 0, own);
+        finishInTile(source, arena, weights, problem, tile, laneNumber(), 0, own, bias);
 }

@@ -28,6 +28,7 @@ KERNEL winograd_output(SOURCE source, __global float* arena, SOURCE biases, Epil
     const int columns = blocks.vectors.value * VECTOR;
     const int first = blocks.scratchOffset + quotient(index, blocks.vectors) * WINOGRAD_POINTS * columns;
 
+    const Vector bias = biasAt(biases, epilogue, block.channel, columns);
     Vector patch[WINOGRAD_POINTS];
     UNROLL
     for (int i = 0; i < WINOGRAD_POINTS; ++i)
@@ -42,6 +43,6 @@ KERNEL winograd_output(SOURCE source, __global float* arena, SOURCE biases, Epil
         for (int x = 0; x < WINOGRAD_BLOCK; ++x)
             if (block.y + y < blocks.outputHeight && block.x + x < outputWidth)
                 finishVector(source, arena, biases, epilogue, block.image, (block.y + y) * outputWidth + block.x + x,
-                             block.channel, columns, patch[y * WINOGRAD_PATCH + x]);
+                             block.channel, columns, patch[y * WINOGRAD_PATCH + x], bias);
     }
 }
