@@ -42,10 +42,15 @@ INLINE Filtered filtered(SOURCE source, SOURCE weights, Problem problem, Place o
     const uint pitch = (uint)problem.channels / FILTER_VECTOR;
     Filtered sum = filter[FIXED_HEIGHT * FIXED_WIDTH * pitch];
     UNROLL
-    for (int number = 0; number < FIXED_HEIGHT * FIXED_WIDTH; ++number) {
-        const Place tap = tapAt(problem.sampler, number / FIXED_WIDTH, number % FIXED_WIDTH);
-        const bool inside = tapIsInside(problem.sampler, origin, tap);
-        sum = loadUnfiltered(source, origin.offset + tap.offset + safeChannel, inside) * filter[number * pitch] + sum;
+    for (int y = 0; y < FIXED_HEIGHT; ++y) {
+        UNROLL
+        for (int x = 0; x < FIXED_WIDTH; ++x) {
+            const Place tap = tapAt(problem.sampler, y, x);
+            const bool inside = tapIsInside(problem.sampler, origin, tap);
+            sum = loadUnfiltered(source, origin.offset + tap.offset + safeChannel, inside) *
+                      filter[(y * FIXED_WIDTH + x) * pitch] +
+                  sum;
+        }
     }
     const ActivationArguments rectifier = problem.filterActivation;
     sum = sum < 0 ? rectifier.a * sum : sum;
