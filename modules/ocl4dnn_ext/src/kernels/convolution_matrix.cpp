@@ -19,20 +19,13 @@ struct TileShape {
     int threads() const { return rowSubgroups * columnSubgroups * lanes; }
 };
 
-constexpr TileShape stagedShapes[] = {
-    {8, 2, 2, 4}, {8, 2, 4, 2}, {8, 2, 2, 2}, {8, 2, 4, 1}, {8, 2, 2, 1}, {8, 2, 1, 2}, {8, 1, 2, 4},
-    {8, 1, 2, 2}, {4, 2, 4, 2}, {4, 2, 4, 1}, {4, 2, 2, 2}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2},
-};
-constexpr TileShape unstagedShapes[] = {
-    {8, 1, 1, 1}, {4, 2, 1, 1}, {8, 1, 4, 1}, {8, 2, 4, 1}, {8, 2, 1, 1}, {8, 1, 2, 2},
-    {4, 2, 2, 2}, {2, 2, 1, 1}, {4, 1, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}, {4, 2, 4, 1},
-    {4, 1, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1}, {4, 1, 2, 2}, {2, 1, 2, 2}, {1, 1, 2, 2},
-};
-
-constexpr TileShape prefilteredShapes[] = {
-    {1, 2, 1, 1}, {2, 1, 1, 1}, {2, 2, 1, 1}, {4, 2, 1, 1}, {1, 4, 1, 1}, {2, 4, 1, 1},
-    {1, 2, 4, 1}, {2, 2, 4, 1}, {1, 4, 4, 1}, {2, 4, 4, 1}, {2, 1, 4, 1},
-};
+// Larger tiles than these leave too few subgroups on a compute unit to hide its latencies.
+constexpr TileShape stagedShapes[] = {{8, 1, 2, 2}, {4, 2, 4, 1}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2}};
+constexpr TileShape unstagedShapes[] = {{4, 2, 4, 1}, {4, 1, 4, 1}, {2, 1, 4, 1}, {4, 2, 1, 1},
+                                        {4, 1, 1, 1}, {2, 2, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}};
+// Wide tiles repeat the least filtering.
+constexpr TileShape prefilteredShapes[] = {{2, 4, 4, 1}, {1, 4, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1},
+                                           {2, 4, 1, 1}, {1, 4, 1, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}};
 
 int stepChannelsOf(const Operand& input) {
     return stepWords * 4 / input.elementBytes();
@@ -98,21 +91,20 @@ Workload workloadFor(const Job& job, const TileShape& shape, int split, int stag
     if (taps > 0)
         workload.registers = 40 + 4 * products + 16 * shape.columnBlocks + 24 * shape.rowFragments;
 
-    const double multiplying = input.isHalf ? 11.2 * products : 39 * products + 2.2 * quads;
-    const double loading = stages > 0 ? 1.4 * quads + 34 * copies : 5.5 * quads;
-    const double filtering = taps * (shape.rowFragments * (input.isHalf ? 63 : 16) + 8.2);
-    const double spilling = 5.9 * std::max(0, workload.registers - mostRegisters);
+    const double multiplying = input.isHalf ? 11 * products : 25.5 * products + 11.3 * quads;
+    const double loading = stages > 0 ? 2.7 * quads + 37 * copies : 7.7 * quads;
+    const double filtering = taps * (shape.rowFragments * (input.isHalf ? 90 : 38) + 5.6);
     // Loads straight into registers take half of each cache line, and only a window's next tap wants the rest.
-    const double pixelCost = Product(job.task()).taps > 1 ? 1.4 : stages > 0 ? 1 : 4;
-    workload.perTurn = {multiplying + loading + filtering + spilling + 8.3,
-                        taps > 0     ? 7.7
-                        : stages > 0 ? 0.19
+    const double pixelCost = Product(job.task()).taps > 1 ? 0.62 : stages > 0 ? 1 : 2.7;
+    workload.perTurn = {multiplying + loading + filtering + 13,
+                        taps > 0     ? 5.8
+                        : stages > 0 ? 0.17
                                      : 0.81,
                         4 * stepWords * (shape.columns() + pixelCost * shape.rows()) / shape.threads() +
-                            (stages > 0 ? 0 : 1.25 * quads) + (taps > 0 ? 84 * shape.rowFragments : 0)};
-    const double storing = 219.0 * products * (writesVectors(job, 4) ? 1 : 1.27) / split;
-    workload.once = {32 + 5.8 * copies + storing + (split > 1 ? 36 * products : 0), 1.03,
-                     8.2 * job.task().outputs[0].elementBytes() * products / split};
+                            (stages > 0 ? 0 : 1.4 * quads) + (taps > 0 ? 53 * shape.rowFragments : 0)};
+    const double storing = 188.0 * products * (writesVectors(job, 4) ? 1 : 1.43) / split;
+    workload.once = {40 + 6.3 * copies + storing + (split > 1 ? 47 * products : 0), 1.23,
+                     5.2 * job.task().outputs[0].elementBytes() * products / split};
     return workload;
 }
 

@@ -12,9 +12,8 @@ struct TileShape {
 };
 
 constexpr TileShape tileShapes[] = {
-    {128, 128, 8, 8}, {128, 64, 8, 8}, {64, 128, 8, 8}, {64, 64, 8, 8}, {128, 64, 8, 4}, {128, 32, 8, 4},
-    {64, 64, 8, 4},   {32, 64, 8, 4},  {32, 32, 8, 4},  {64, 64, 4, 4}, {64, 32, 4, 4},  {32, 64, 4, 4},
-    {32, 32, 4, 4},   {64, 16, 4, 4},  {16, 32, 4, 4},  {16, 16, 2, 4}, {8, 16, 1, 4},
+    {128, 64, 8, 4}, {128, 32, 8, 4}, {64, 64, 8, 4}, {32, 64, 8, 4}, {32, 32, 8, 4}, {64, 64, 4, 4}, {64, 32, 4, 4},
+    {32, 64, 4, 4},  {32, 32, 4, 4},  {64, 16, 4, 4}, {16, 32, 4, 4}, {16, 16, 2, 4}, {8, 16, 1, 4},
 };
 
 Workload workloadFor(const Job& job, const TileShape& shape, int step, int split) {
@@ -34,15 +33,15 @@ Workload workloadFor(const Job& job, const TileShape& shape, int step, int split
         workload.registers += 16 * inputFetches;
 
     const double localReads = step / 4.0 * (shape.threadRows + shape.threadColumns);
-    const double fetching = inputFetches * ((readsVectors(job, 4) ? 55 : 75) + 33.0 * taps) + 37 * weightFetches;
+    const double fetching = inputFetches * ((readsVectors(job, 4) ? 50 : 70) + 50.0 * taps) + 27 * weightFetches;
     const double inputBytes = job.task().inputs[0].elementBytes();
-    const double pixelCost = Product(job.task()).taps > 1 ? 0.6 : 1;
-    workload.perTurn = {sums * step + 2.4 * localReads + fetching + 75, taps > 0 ? 5.5 : 0.6,
+    const double pixelCost = Product(job.task()).taps > 1 ? 0.55 : 1;
+    workload.perTurn = {sums * step + 3.4 * localReads + fetching + 89, taps > 0 ? 4.2 : 0.55,
                         step * (pixelCost * shape.rows * inputBytes + shape.columns * 4) / threads +
                             (taps > 0 ? 8 * inputBytes * inputFetches : 0)};
-    const double storing = 35.0 * sums * (writesVectors(job, 4) ? 1 : 1.27) / split;
-    workload.once = {121 + 13.3 * inputFetches + storing + (split > 1 ? 7.5 * sums : 0), 1.73,
-                     2.06 * job.task().outputs[0].elementBytes() * sums / split};
+    const double storing = 22.0 * sums * (writesVectors(job, 4) ? 1 : 1.43) / split;
+    workload.once = {113 + 21 * inputFetches + storing + (split > 1 ? 9.3 * sums : 0), 1.88,
+                     1.3 * job.task().outputs[0].elementBytes() * sums / split};
     return workload;
 }
 

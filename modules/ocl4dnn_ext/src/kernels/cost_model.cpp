@@ -13,15 +13,15 @@ constexpr int issueWidth = 32;
 
 // In cycles. These and the families' counts are fitted to perf/kernel_sweep on an H100, so they are effective values
 // and not what a disassembly shows.
-constexpr double launchCost = 5700;
+constexpr double launchCost = 5460;
 constexpr double memoryLatency = 450;
-constexpr double loneInstruction = 0.82;
-constexpr double bytesPerCycle = 74; // for each compute unit
+constexpr double loneInstruction = 0.78;
+constexpr double bytesPerCycle = 66; // for each compute unit
 constexpr double cpuLaunchCost = 35000;
 constexpr double cpuBytesPerCycle = 32;
 
 // The share of a longest work-group's excess that no other compute unit makes up for.
-constexpr double imbalance = 0.28;
+constexpr double imbalance = 0.26;
 
 double totalOf(double Effort::*part, const Workload& workload, double turns) {
     return workload.once.*part + turns * (workload.perTurn.*part);
@@ -32,9 +32,8 @@ double residentGroups(const Workload& workload, const DeviceTraits& traits) {
     // A compute unit of 128 lanes has far more local memory than one work-group may take.
     const size_t unitLocalBytes = traits.multiplyAddsPerCycle >= 128 ? 224 << 10 : traits.localBytes;
     const size_t byLocalMemory = unitLocalBytes / std::max<size_t>(workload.localBytes, 1);
-    return std::max(
-        1, std::min({registersPerUnit / (std::min(workload.registers, mostRegisters) * workItems),
-                     workItemsPerUnit / workItems, static_cast<int>(std::min<size_t>(byLocalMemory, groupsPerUnit))}));
+    return std::max(1, std::min({registersPerUnit / (workload.registers * workItems), workItemsPerUnit / workItems,
+                                 static_cast<int>(std::min<size_t>(byLocalMemory, groupsPerUnit))}));
 }
 
 // A GPU is held back by issue slots, by bandwidth, or by its longest chain of waits; they overlap imperfectly.

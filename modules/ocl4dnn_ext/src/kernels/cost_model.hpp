@@ -5,9 +5,6 @@
 
 namespace cv::ocl4dnn_ext {
 
-// In one work-item; more spill to memory.
-inline constexpr int mostRegisters = 255;
-
 // What one work-item does, in all or in one turn of its main loop.
 struct Effort {
     double instructions = 0;

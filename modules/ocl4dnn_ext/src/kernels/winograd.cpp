@@ -91,8 +91,8 @@ double transformMicroseconds(const Job& job, int channels, const DeviceTraits& t
     workload.groupSize = plainGroupSize(traits);
     workload.workGroups = std::ceil(1.0 * blockCount(job) * channels / vector / workload.groupSize);
     workload.registers = 24 + WINOGRAD_POINTS * vector;
-    workload.once = {350.0 + 150 * (traits.isCpu ? 2 : vector), 12,
-                     (traits.isCpu ? 8.0 : 16.0) * vector * (WINOGRAD_POINTS + 16)};
+    workload.once = {350.0 + 150 * (traits.isCpu ? 2 : vector), 16,
+                     (traits.isCpu ? 8.0 : 10.0) * vector * (WINOGRAD_POINTS + 16)};
     return estimateMicroseconds(workload, traits);
 }
 
