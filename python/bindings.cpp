@@ -92,7 +92,11 @@ void readInto(LazyNet* self, const nb::bytes& model, const nb::bytes& config, co
     const std::string modelPath = textOf(model);
     const std::string configPath = textOf(config);
     const nb::gil_scoped_release release;
+#if CV_VERSION_MAJOR < 5
     new (self) LazyNet(dnn::readNet(modelPath, configPath, framework), std::move(options));
+#else
+    new (self) LazyNet(dnn::readNet(modelPath, configPath, framework, dnn::ENGINE_CLASSIC), std::move(options));
+#endif
 }
 
 void setInput(LazyNet& self, const Blob& blob, const std::string& name, double scale,

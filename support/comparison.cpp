@@ -28,6 +28,16 @@ cv::Mat continuous(const cv::Mat& tensor) {
     return tensor.isContinuous() ? tensor : tensor.clone();
 }
 
+bool holdsIntegers(const cv::Mat& tensor) {
+    return !tensor.empty() && tensor.depth() != CV_32F && tensor.depth() != CV_64F && tensor.depth() != CV_16F;
+}
+
+cv::Mat asFloats(const cv::Mat& tensor) {
+    cv::Mat floats;
+    tensor.convertTo(floats, CV_64F);
+    return floats;
+}
+
 //! Why the two continuous blobs cannot be compared value by value; empty if they can.
 std::string incomparable(const cv::Mat& actual, const cv::Mat& expected) {
     if (expected.empty() || actual.size != expected.size)
@@ -249,6 +259,8 @@ double tolerance(Accuracy accuracy) {
 }
 
 Comparison compareTensors(const cv::Mat& actual, const cv::Mat& expected, Accuracy accuracy) {
+    if (holdsIntegers(expected) && actual.type() == expected.type() && actual.size == expected.size)
+        return {cv::norm(asFloats(actual), asFloats(expected), cv::NORM_INF) == 0 ? "" : "the integers differ"};
     const cv::Mat values = continuous(actual);
     const cv::Mat references = continuous(expected);
     if (std::string reason = incomparable(values, references); !reason.empty())

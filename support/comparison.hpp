@@ -37,6 +37,7 @@ struct DetectionRules {
 };
 
 //! Same shape, and the largest difference over max(1, largest reference magnitude) is within the tolerance.
+//! Integers must be equal.
 Comparison compareTensors(const cv::Mat& actual, const cv::Mat& expected, Accuracy accuracy = Accuracy::Fp32);
 
 /** Same shape and rows, with each score and coordinate within the tolerance; in FP32 the same order too.

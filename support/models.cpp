@@ -1,6 +1,7 @@
 #include "support/models.hpp"
 
 #include "support/files.hpp"
+#include "support/opencv_version.hpp"
 
 #include <opencv2/imgproc.hpp>
 
@@ -162,13 +163,17 @@ bool haveTestData() {
     return !dataFolder().empty();
 }
 
+bool canReadTrainedModel(const std::string& name) {
+    return canRead(findTrainedModel(name).weights);
+}
+
 Model trainedModel(const std::string& name) {
     const TrainedModel& model = findTrainedModel(name);
     const auto open = [&model] {
         const fs::path folder = dataFolder() / "models" / model.name;
         const std::string weights = unpacked(folder / model.weights).string();
         const std::string configuration = (folder / model.configuration).string();
-        return Model::Source{[=] { return cv::dnn::readNet(weights, configuration); },
+        return Model::Source{[=] { return readNet(weights, configuration); },
                              [&model](int index, cv::Size size) { return photoBlob(model, index, size); },
                              parseDetectionRules(readText(configuration))};
     };

@@ -43,6 +43,9 @@ Model seededModel(const std::function<NetBuilder()>& make, cv::Size size);
 
 bool haveTestData();
 
+//! Whether this OpenCV has an importer for it.
+bool canReadTrainedModel(const std::string& name);
+
 //! `name` is a folder under `models/` in the test data. Picture 0 is one in which the network finds something.
 Model trainedModel(const std::string& name);
 

@@ -1,4 +1,4 @@
-// What the tests must do otherwise on OpenCV 5.
+// What the programs and the tests must do otherwise on OpenCV 5.
 #pragma once
 
 #include <opencv2/dnn.hpp>
@@ -8,6 +8,8 @@
 
 namespace support {
 
+using Shape = std::vector<int>;
+
 //! OpenCV 5 has no importer for Caffe or Darknet.
 inline bool canRead(const std::string& model) {
     const std::string extension = model.substr(model.rfind('.') + 1);
@@ -15,15 +17,17 @@ inline bool canRead(const std::string& model) {
 }
 
 //! Into the engine whose layers can be read.
-inline cv::dnn::Net readNet(const std::string& model, const std::string& configuration = "") {
-#if CV_VERSION_MAJOR < 5
-    return cv::dnn::readNet(model, configuration);
-#else
-    return cv::dnn::readNet(model, configuration, "", cv::dnn::ENGINE_CLASSIC);
-#endif
-}
+cv::dnn::Net readNet(const std::string& model, const std::string& configuration = "");
 
-inline std::vector<int> shapeOf(const cv::Mat& tensor) {
+struct LayerShapes {
+    std::vector<Shape> inputs;
+    std::vector<Shape> outputs;
+};
+
+//! For float inputs. An empty shape stands for the one that the model declares.
+LayerShapes layerShapes(const cv::dnn::Net& net, const std::vector<Shape>& netInputs, int layer);
+
+inline Shape shapeOf(const cv::Mat& tensor) {
     return {tensor.size.p, tensor.size.p + tensor.dims};
 }
 

@@ -23,7 +23,7 @@ cv::Mat readImage(const std::string& file, [[maybe_unused]] bool grey) {
 
 } // namespace
 
-cv::Mat readFrame(const std::string& file, const cv::dnn::MatShape& shape, const FrameArguments& arguments) {
+cv::Mat readFrame(const std::string& file, const support::Shape& shape, const FrameArguments& arguments) {
     if (shape.size() != 4 || (shape[1] != 1 && shape[1] != 3))
         throw std::runtime_error("--frames needs an input with 1 or 3 channels, such as --shape 1x3x300x300");
     const std::vector<double>& mean = arguments.mean;

@@ -14,7 +14,7 @@
 namespace tool {
 namespace {
 
-using cv::dnn::MatShape;
+using support::Shape;
 
 // OpenCV logs several lines before it throws, and the exception alone makes our one.
 class QuietOpenCV {
@@ -25,8 +25,8 @@ private:
     cv::utils::logging::LogLevel level_ = cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
 };
 
-MatShape parseShape(const std::string& text) {
-    MatShape shape;
+Shape parseShape(const std::string& text) {
+    Shape shape;
     double elements = 1;
     for (size_t start = 0; start <= text.size();) {
         const size_t end = std::min(text.find('x', start), text.size());
@@ -42,9 +42,9 @@ MatShape parseShape(const std::string& text) {
     return shape;
 }
 
-std::string describe(const std::vector<MatShape>& shapes) {
+std::string describe(const std::vector<Shape>& shapes) {
     std::vector<std::string> texts;
-    for (const MatShape& shape : shapes) {
+    for (const Shape& shape : shapes) {
         std::vector<std::string> extents;
         for (const int extent : shape)
             extents.push_back(std::to_string(extent));
@@ -53,10 +53,10 @@ std::string describe(const std::vector<MatShape>& shapes) {
     return joined(texts, ", ");
 }
 
-MatShape declaredShape(const cv::dnn::Net& net) {
-    std::vector<MatShape> inputs, outputs;
+Shape declaredShape(const cv::dnn::Net& net) {
+    std::vector<Shape> outputs;
     try {
-        net.getLayerShapes(MatShape(), 0, inputs, outputs);
+        outputs = support::layerShapes(net, {Shape()}, 0).outputs;
     } catch (const cv::Exception&) {
         outputs.clear(); // OpenCV throws when only some inputs have a shape.
     }
@@ -77,9 +77,8 @@ Model::Model(ModelArguments arguments) : arguments_(std::move(arguments)) {
     const QuietOpenCV quiet;
     chooseInputs(net);
     try {
-        std::vector<int> layers;
-        std::vector<std::vector<MatShape>> inputs, outputs;
-        net.getLayersShapes(shapes_, layers, inputs, outputs);
+        for (const int layer : net.getUnconnectedOutLayers())
+            support::layerShapes(net, shapes_, layer);
     } catch (const cv::Exception& error) {
         throw std::runtime_error("the model lacks weights or does not take the input " + describe(shapes_) + ": " +
                                  messageOf(error));
@@ -111,7 +110,7 @@ cv::dnn::Net Model::read() const {
         throw std::runtime_error(files + " needs its .prototxt as CONFIG");
     cv::dnn::Net net;
     try {
-        net = cv::dnn::readNet(arguments_.model, arguments_.config);
+        net = support::readNet(arguments_.model, arguments_.config);
     } catch (const cv::Exception& error) {
         throw std::runtime_error("cannot load " + files + ": " + messageOf(error));
     }
@@ -128,7 +127,7 @@ cv::ocl4dnn_ext::Options Model::options() const {
 
 Blobs Model::seededInputs() const {
     Blobs inputs;
-    for (const MatShape& shape : shapes_)
+    for (const Shape& shape : shapes_)
         inputs.push_back(support::randomTensor(shape, inputs.size() + 1));
     return inputs;
 }

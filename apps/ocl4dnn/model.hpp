@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "support/opencv_version.hpp"
 
 #include <opencv2/ocl4dnn_ext.hpp>
 
@@ -17,7 +18,7 @@ public:
     // A fresh Net on the CPU target.
     cv::dnn::Net read() const;
     cv::ocl4dnn_ext::Options options() const;
-    const std::vector<cv::dnn::MatShape>& shapes() const { return shapes_; }
+    const std::vector<support::Shape>& shapes() const { return shapes_; }
 
     // Uniform in [-1, 1).
     Blobs seededInputs() const;
@@ -31,7 +32,7 @@ private:
 
     ModelArguments arguments_;
     std::vector<std::string> inputNames_;
-    std::vector<cv::dnn::MatShape> shapes_;
+    std::vector<support::Shape> shapes_;
 };
 
 void requireFile(const std::string& path);

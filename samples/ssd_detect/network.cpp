@@ -2,18 +2,19 @@
 
 #include "console.hpp"
 #include "files.hpp"
+#include "support/opencv_version.hpp"
 #include "support/reference.hpp"
 #include "support/seeded_networks.hpp"
 
-#include <opencv2/dnn/shape_utils.hpp>
-
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <sstream>
 
 namespace ssd_detect {
 namespace {
 
-using cv::dnn::MatShape;
+using support::Shape;
 
 constexpr size_t largestProto = size_t{16} << 20;
 constexpr size_t sniffedBytes = 4096;
@@ -44,7 +45,7 @@ std::string checkFiles(const std::string& proto, const std::string& model) {
 cv::dnn::Net readNet(const std::string& proto, const std::string& model) {
     const LibraryMessages quiet;
     try {
-        cv::dnn::Net net = cv::dnn::readNet(model, proto);
+        cv::dnn::Net net = support::readNet(model, proto);
         net.setPreferableBackend(cv::dnn::DNN_BACKEND_OPENCV);
         return net;
     } catch (const cv::Exception& error) {
@@ -94,10 +95,9 @@ void requireWeights(cv::dnn::Net& net, const std::string& model) {
 }
 
 bool declaresOneChannel(const cv::dnn::Net& net) {
-    std::vector<MatShape> inputs;
-    std::vector<MatShape> declared;
+    std::vector<Shape> declared;
     try {
-        net.getLayerShapes(MatShape(), 0, inputs, declared);
+        declared = support::layerShapes(net, {Shape()}, 0).outputs;
     } catch (const cv::Exception&) {
         return false; // It declares no shape.
     }
@@ -105,13 +105,11 @@ bool declaresOneChannel(const cv::dnn::Net& net) {
 }
 
 int countClasses(const cv::dnn::Net& net, const Network& network, const Preprocessing& input) {
-    std::vector<MatShape> inputs;
-    std::vector<MatShape> outputs;
-    net.getLayerShapes(MatShape{1, network.takesGrey ? 1 : 3, input.height, input.width},
-                       net.getLayerId(network.output), inputs, outputs);
+    const Shape blob{1, network.takesGrey ? 1 : 3, input.height, input.width};
+    const std::vector<Shape> inputs = support::layerShapes(net, {blob}, net.getLayerId(network.output)).inputs;
     const int priors = inputs.at(2).at(2) / 4;
     CV_CheckGT(priors, 0, "no prior box is left");
-    return cv::dnn::total(inputs.at(1)) / priors;
+    return std::accumulate(inputs.at(1).begin(), inputs.at(1).end(), 1, std::multiplies()) / priors;
 }
 
 } // namespace

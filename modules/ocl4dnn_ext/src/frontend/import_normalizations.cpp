@@ -75,12 +75,8 @@ Value standardized(const Value& input, int first, float epsilon, GraphBuilder& b
 Values importMeanVariance(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const auto& stock = dynamic_cast<const dnn::MVNLayer&>(*layer.instance);
     const int first = stock.acrossChannels ? 1 : 2;
-    Shape shape = inputs[0].shape;
-    shape.resize(std::max<size_t>(shape.size(), first + 1), 1);
-    const Value input = builder.reshaped(inputs[0], shape);
-    return {builder.reshaped(stock.normVariance ? standardized(input, first, stock.eps, builder)
-                                                : centered(input, axesFrom(first, input), builder),
-                             inputs[0].shape)};
+    return {stock.normVariance ? standardized(inputs[0], first, stock.eps, builder)
+                               : centered(inputs[0], axesFrom(first, inputs[0]), builder)};
 }
 
 // Applies the layer's scale, and its bias if it has one. They run along the axes [first, last).

@@ -4,6 +4,8 @@
 
 #include <opencv2/dnn/shape_utils.hpp>
 
+#include <cfloat>
+
 namespace cv::ocl4dnn_ext {
 namespace {
 
@@ -47,9 +49,11 @@ void copyInputs(const dnn::Net& from, dnn::Net& to) {
                         source.means[port]);
 }
 
-void requireExact(const Mat& floats, const std::string& owner) {
-    if (norm(floats, NORM_INF) >= 1 << 24)
-        fail(owner + " holds an integer of 2^24 or more, which the engine cannot. Run this Net without it");
+void requireFitsFloats(const Mat& floats, int originalType, const std::string& owner) {
+    const float limit = originalType == CV_64F ? FLT_MAX : 1 << 24;
+    if (originalType != CV_32F && norm(floats, NORM_INF) >= limit)
+        fail(owner + " has a " + typeToString(originalType) +
+             " value that no float can hold. Run this Net without the engine");
 }
 
 int typeOf(const InputLayer& layer, size_t port) {
@@ -69,8 +73,7 @@ const float* floatsOf(const InputLayer& layer, size_t port, Mat& converted) {
         if (blob.depth() == CV_32F && scale == 1)
             return blob.ptr<float>();
         blob.convertTo(converted, CV_32F, scale);
-        if (typeOf(layer, port) != CV_32F)
-            requireExact(converted, "an input");
+        requireFitsFloats(converted, typeOf(layer, port), "an input");
         return converted.ptr<float>();
     }
     const int channels = blob.size[1];

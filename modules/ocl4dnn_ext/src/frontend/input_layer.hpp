@@ -21,8 +21,8 @@ InputLayer& inputLayerOf(const dnn::Net& net);
 void copyInputNames(const dnn::Net& from, dnn::Net& to);
 void copyInputs(const dnn::Net& from, dnn::Net& to);
 
-// Throws if integers that became these floats may have lost a digit.
-void requireExact(const Mat& floats, const std::string& owner);
+// Throws if these floats were integers that may have lost a digit, or doubles that overflowed.
+void requireFitsFloats(const Mat& floats, int originalType, const std::string& owner);
 
 // The type in which the Net's layers get one input.
 int typeOf(const InputLayer& layer, size_t port);

@@ -32,7 +32,7 @@ constexpr Known known[] = {
     {"BatchNorm",
      "eps epsilon has_weight has_bias scale_bias use_global_stats moving_average_fraction momentum spatial "
      "is_test training_mode"},
-    {"Scale Shift", "axis num_axes bias_term mode broadcast"},
+    {"Scale Shift", "axis num_axes bias_term has_bias mode broadcast"},
     {"Eltwise", "operation op coeff stable_prod_grad output_channels_mode axis broadcast"},
     {"NaryEltwise", "operation axis broadcast"},
     {"Softmax SoftMax", "axis log_softmax"},

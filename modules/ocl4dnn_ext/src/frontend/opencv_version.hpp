@@ -5,6 +5,8 @@
 
 #include <opencv2/dnn.hpp>
 
+#include <utility>
+
 #define OCL4DNN_TYPED_TENSORS (CV_VERSION_MAJOR >= 5)
 
 namespace cv::ocl4dnn_ext {
@@ -22,7 +24,9 @@ inline MatShape stockShape(const Shape& shape) {
 // `outputs` and `internals` come with the right sizes.
 inline void inferTypes(const dnn::Layer& layer, const std::vector<int>& inputs, std::vector<int>& outputs,
                        std::vector<int>& internals) {
-    layer.getTypes(inputs, static_cast<int>(outputs.size()), static_cast<int>(internals.size()), outputs, internals);
+    const int outputCount = static_cast<int>(std::exchange(outputs, {}).size());
+    const int internalCount = static_cast<int>(std::exchange(internals, {}).size());
+    layer.getTypes(inputs, outputCount, internalCount, outputs, internals);
 }
 
 // The type in which layers get an input that the program gave as `type`.

@@ -79,6 +79,10 @@ void Session::makeRequest() {
 }
 
 void Session::startFrame() {
+    // OpenCV sets a Net up again when an input's shape changes, but not its type.
+    for (size_t port = 0; request_ && port < convertedInputs_.size(); ++port)
+        if (typeOf(*inputLayer_, port) != outputType(0, port))
+            request_.reset();
     if (!request_)
         makeRequest();
     std::vector<const float*> inputs;

@@ -33,6 +33,7 @@ public:
     bool isWanted(int layer) const { return isWanted_[layer]; }
     // Waits for the frame. Valid until the next one starts.
     Mat output(int layer, size_t port);
+    int outputType(int layer, size_t port) const { return requested_->at(layer)->stockOutputs[port].type; }
 
 private:
     void forgetCompiled();

@@ -176,8 +176,7 @@ void SizedLayer::run(const std::vector<float*>& inputData, const std::vector<flo
             fail("layer '" + name + "' changed the size or type of its output while it ran");
         const Mat floats = matOver({shapeOf(blob)}, outputData[index]);
         blob.convertTo(floats, CV_32F);
-        if (blob.type() != CV_32F)
-            requireExact(floats, "layer '" + name + "'");
+        requireFitsFloats(floats, blob.type(), "layer '" + name + "'");
     }
 }
 

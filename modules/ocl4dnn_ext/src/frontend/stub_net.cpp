@@ -18,15 +18,16 @@ struct Link {
     std::vector<Link*> all; // in the first stub
 };
 
-void copyOut(const Mat& result, OutputArrayOfArrays outputs, int port) {
+void copyOut(const Mat& result, int type, OutputArrayOfArrays outputs, int port) {
     Mat values = result;
-    if (const int depth = outputs.depth(port); depth == CV_16S && !OCL4DNN_TYPED_TENSORS) {
-        // Early releases' FP16 target keeps halves in 16-bit integers.
+    // OpenCV's FP16 target keeps halves, and its early releases call them 16-bit integers.
+    const int depth = outputs.depth(port);
+    if (type == CV_32F && (depth == CV_16F || (depth == CV_16S && !OCL4DNN_TYPED_TENSORS))) {
         Mat halves;
         result.convertTo(halves, CV_16F);
         values = Mat(halves.dims, halves.size.p, depth, halves.data).clone();
-    } else if (depth != CV_32F) {
-        result.convertTo(values, depth);
+    } else if (type != CV_32F) {
+        result.convertTo(values, type);
     }
     if (outputs.isUMatVector())
         values.copyTo(outputs.getUMatRef(port));
@@ -37,29 +38,29 @@ void copyOut(const Mat& result, OutputArrayOfArrays outputs, int port) {
 template <typename Base>
 class Stub : public Base, public Link {
 public:
-    bool getMemoryShapes(const std::vector<MatShape>& inputs, int /*requiredOutputs*/, std::vector<MatShape>& outputs,
+    bool getMemoryShapes(const std::vector<MatShape>& from, int /*requiredOutputs*/, std::vector<MatShape>& to,
                          std::vector<MatShape>& /*internals*/) const override {
         if (readsInputs)
-            session->sizeFor(ownShapes(inputs));
-        outputs = stockShapes(shapesOf(session->outputFormats(id)));
+            session->sizeFor(ownShapes(from));
+        to = stockShapes(shapesOf(session->outputFormats(id)));
         return false;
     }
 
 #if OCL4DNN_TYPED_TENSORS
     void getTypes(const std::vector<int>& /*inputs*/, int /*requiredOutputs*/, int /*requiredInternals*/,
-                  std::vector<int>& outputs, std::vector<int>& /*internals*/) const override {
-        outputs.clear();
+                  std::vector<int>& to, std::vector<int>& /*internals*/) const override {
+        to.clear();
         for (const Format& format : session->outputFormats(id))
-            outputs.push_back(format.type);
+            to.push_back(format.type);
     }
 #endif
 
     using Base::finalize;
-    void finalize(InputArrayOfArrays inputs, OutputArrayOfArrays /*outputs*/) override {
+    void finalize(InputArrayOfArrays from, OutputArrayOfArrays /*outputs*/) override {
         if (id == 1) {
             std::vector<Shape> shapes;
-            for (int port = 0; port < static_cast<int>(inputs.total()); ++port)
-                shapes.push_back(shapeOf(inputs.getMat(port)));
+            for (int port = 0; port < static_cast<int>(from.total()); ++port)
+                shapes.push_back(shapeOf(from.getMat(port)));
             session->beginSetUp(shapes);
         }
         session->setWanted(id, true);
@@ -71,16 +72,15 @@ public:
     }
 
     using Base::forward;
-    void forward(InputArrayOfArrays /*inputs*/, OutputArrayOfArrays outputs,
-                 OutputArrayOfArrays /*internals*/) override {
+    void forward(InputArrayOfArrays /*inputs*/, OutputArrayOfArrays to, OutputArrayOfArrays /*internals*/) override {
         if (id == 1) {
             for (Link* stub : all)
                 stub->passOnChanges();
             session->startFrame();
         }
         if (session->isWanted(id))
-            for (int port = 0; port < static_cast<int>(outputs.total()); ++port)
-                copyOut(session->output(id, port), outputs, port);
+            for (int port = 0; port < static_cast<int>(to.total()); ++port)
+                copyOut(session->output(id, port), session->outputType(id, port), to, port);
     }
 
     void passOnChanges() override {

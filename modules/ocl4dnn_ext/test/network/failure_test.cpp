@@ -134,10 +134,10 @@ public:
         return cv::makePtr<MirrorLayer>(parameters);
     }
 
-    void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs, cv::OutputArrayOfArrays) override {
-        const cv::Mat source = inputs.getMat(0);
+    void forward(cv::InputArrayOfArrays from, cv::OutputArrayOfArrays to, cv::OutputArrayOfArrays) override {
+        const cv::Mat source = from.getMat(0);
         const int rows = static_cast<int>(source.total(0, 3));
-        cv::flip(source.reshape(1, rows), outputs.getMat(0).reshape(1, rows), 1);
+        cv::flip(source.reshape(1, rows), to.getMat(0).reshape(1, rows), 1);
     }
 };
 

@@ -3,14 +3,18 @@
 
 #include "support/files.hpp"
 #include "support/models.hpp"
+#include "support/opencv_version.hpp"
 #include "support/seeded_networks.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 namespace network_test {
 namespace {
 
 using support::Model;
+
+constexpr const char* noImporter = "this OpenCV has no importer for the model";
 
 //! Runs the model's pictures with these indices as one batch.
 void expectBatchMatches(Net& net, Model& model, const std::vector<int>& pictures, Accuracy accuracy = Accuracy::Fp32) {
@@ -38,6 +42,8 @@ protected:
 class TrainedSsd : public WithTestData, public testing::WithParamInterface<const char*> {};
 
 TEST_P(TrainedSsd, MatchesOnPhotos) {
+    if (!support::canReadTrainedModel(GetParam()))
+        GTEST_SKIP() << noImporter;
     Model model = support::trainedModel(GetParam());
     ASSERT_GT(model.reference(model.size()).outputs.at(0).blob.ptr<float>()[2], 0.6) << "the CPU finds nothing";
     for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16}) {
@@ -57,6 +63,8 @@ INSTANTIATE_TEST_SUITE_P(All, TrainedSsd,
                          [](const auto& instance) { return instance.param; });
 
 TEST_F(WithTestData, SqueezeNet) {
+    if (!support::canReadTrainedModel("squeezenet_v1_1"))
+        GTEST_SKIP() << noImporter;
     Model model = support::trainedModel("squeezenet_v1_1");
     for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16}) {
         Net net = onDevice(model.freshNet(), accuracy);
@@ -66,6 +74,8 @@ TEST_F(WithTestData, SqueezeNet) {
 }
 
 TEST_F(WithTestData, YoloFastest) {
+    if (!support::canReadTrainedModel("yolo_fastest"))
+        GTEST_SKIP() << noImporter;
     Model model = support::trainedModel("yolo_fastest");
     Net net = onDevice(model.freshNet());
     for (const int photo : {0, 1})
@@ -159,7 +169,7 @@ protected:
         return name.empty() ? name : (folder / name).string();
     }
 
-    Net load() const { return cv::dnn::readNet(file("model"), file("config")); }
+    Net load() const { return support::readNet(file("model"), file("config")); }
 
     //! Rewords the two settings that the CPU target cannot run into ones that mean the same.
     std::string configurationForCpu() const {
@@ -172,9 +182,9 @@ protected:
 
     Reference answer(const cv::Mat& input, const Names& layers) const {
         const std::string text = configurationForCpu();
-        const std::string weights = support::readText(file("model"));
-        Net net =
-            text.empty() ? load() : cv::dnn::readNetFromCaffe(text.data(), text.size(), weights.data(), weights.size());
+        const std::string reworded = (support::scratchFolder() / "case.prototxt").string();
+        std::ofstream(reworded) << text;
+        Net net = text.empty() ? load() : support::readNet(file("model"), reworded);
         net.setInput(input);
         return support::cpuReference(net, layers, support::parseDetectionRules(text));
     }
@@ -192,6 +202,8 @@ protected:
 };
 
 TEST_P(RegressionCase, Matches) {
+    if (!support::canRead(file("model")))
+        GTEST_SKIP() << noImporter;
     const Accuracy accuracy = description["target"].string() == "OPENCL_FP16" ? Accuracy::Fp16 : Accuracy::Fp32;
     const double scale = description["input_scale"].empty() ? 1 : description["input_scale"].real();
     Net net = onDevice(load(), accuracy);

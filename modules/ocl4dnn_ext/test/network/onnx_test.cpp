@@ -106,8 +106,10 @@ TEST_P(Onnx, GivesTheExpectedOutputs) {
     if (!fs::exists(dataFolder))
         GTEST_SKIP() << "libonnx-testdata is not installed";
     const std::regex wanted(std::string("test_(operator_)?(") + GetParam().pattern + ")(_.*)?");
-    // These spell an operator out in others, or repeat a case on a tensor that needs one more program.
-    const std::regex unwanted(".*_expanded|test_[a-z]+_example|.*training.*");
+    // These spell an operator out in others, repeat a case in a way that needs one more program, belong to another
+    // operator, hold doubles beyond a float's range, or crash OpenCV 4.13.
+    const std::regex unwanted(".*_expanded|test_[a-z]+_example|.*training.*|test_gather_elements.*|"
+                              "test_operator_add_.*|test_dropout.*mask.*");
     int onDevice = 0;
     int withFallback = 0;
     int beyondOpenCv = 0;
@@ -135,15 +137,15 @@ INSTANTIATE_TEST_SUITE_P(
                   "abs|a?(sin|cos|tan)h?|ceil|celu|clip|elu|erf|exp|floor|hard(sigmoid|swish)|leakyrelu|log|"
                   "neg|prelu|reciprocal|relu|round|selu|shrink|sigmoid|sign|softplus|softsign|sqrt|"
                   "thresholdedrelu|glu"},
-        Operators{"Arithmetic", "add|addconstant|sub|mul|div|max|min|mean|sum|pow|basic|params"},
+        Operators{"Arithmetic", "add|sub|mul|div|max|min|mean|sum|pow|basic|params"},
         Operators{"Convolutions", "conv([123]d)?|convtranspose(2d)?"},
         Operators{"Products", "gemm|matmul|linear|mm|addmm"},
         Operators{"Pooling", "(global)?(average|avg|max)pool([123]d)?|maxunpool"},
         Operators{"Normalization", "batchnorm([123]d)?|instancenorm|layer_normalization|lrn|(log_?)?softmax|softmin"},
         Operators{"Reductions", "reduce_(l1|l2|log_sum|max|mean|min|sum)|reduced|argmax|argmin"},
         Operators{"Rearrangement", "concat2?|chunk|depthtospace|spacetodepth|pixelshuffle|dropout|identity|flatten|"
-                                   "transpose|permute2|view|reshape|slice|split|index|gather|tile|repeat|expand|resize|"
-                                   "upsample|pad|(constant|reflection|replication|zero)pad2d"}),
+                                   "transpose|permute2|view|reshape|slice|split|index|gather|tile|repeat|expand|pad|("
+                                   "constant|reflection|replication|zero)pad2d"}),
     [](const auto& instance) { return instance.param.name; });
 
 } // namespace

@@ -187,6 +187,8 @@ TEST_F(DropIn, GivesAProgramsMistakesOpenCVsOwnExceptions) {
     EXPECT_TRUE(usedDevice());
 }
 
+// OpenCV 5 cannot quantize a Net.
+#if CV_VERSION_MAJOR < 5
 TEST_F(DropIn, RunsAQuantizedNetAsStock) {
     const std::vector<cv::Mat> calibration{input};
     Net expected = builder.build().quantize(calibration, CV_32F, CV_32F);
@@ -196,6 +198,7 @@ TEST_F(DropIn, RunsAQuantizedNetAsStock) {
     expected.setInput(input);
     EXPECT_TRUE(matches(quantized.forward(), expected.forward()));
 }
+#endif
 
 TEST_F(DropIn, TakesAModel) {
     const cv::Mat image(16, 16, CV_8UC3, cv::Scalar(10, 100, 200));
