@@ -5,7 +5,7 @@
 namespace cv::ocl4dnn_ext {
 
 void optimize(Graph& graph) {
-    for (const auto pass : {foldPadding, foldAffines, fuseEpilogues, mergeSiblings, batchConvolutions}) {
+    for (const auto pass : {foldPadding, foldAffines, joinGates, fuseEpilogues, mergeSiblings, batchConvolutions}) {
         removeDeadNodes(graph);
         pass(graph);
     }

@@ -12,6 +12,8 @@ void removeDeadNodes(Graph& graph);
 void foldPadding(Graph& graph);
 // Scales and shifts per channel go into the preceding convolution's weights, or join into one.
 void foldAffines(Graph& graph);
+// Swish, HardSwish and Mish that are spelt out as x * gate(x) become one activation.
+void joinGates(Graph& graph);
 // Activations and residual sums are computed by the kernel that produces their input.
 void fuseEpilogues(Graph& graph);
 // Two convolutions with one input and one window become one with two outputs.

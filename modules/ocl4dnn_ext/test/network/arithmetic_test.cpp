@@ -53,6 +53,29 @@ TEST(Activation, FusesIntoAConvolution) {
     }
 }
 
+// ONNX files spell these three out.
+TEST(Activation, GatedProductFusesUnlessItsGateIsWanted) {
+    const Parameters sixth{{"alpha", 1.0 / 6}, {"beta", 0.5}};
+    for (const Names& gates : {Names{"Sigmoid"}, Names{"HardSigmoid"}, Names{"Softplus", "TanH"}}) {
+        NetBuilder builder;
+        std::string gate = builder.convolution("conv", builder.input(), 3, 6, {{"kernel_size", 3}});
+        for (const std::string& type : gates)
+            gate = builder.add(type, type, {gate}, type == "HardSigmoid" ? sixth : Parameters());
+        builder.add("Eltwise", "gated", gates.size() == 1 ? Names{"conv", gate} : Names{gate, "conv"},
+                    {{"operation", "prod"}});
+        builder.convolution("last", "gated", 6, 1, {{"kernel_size", 1}});
+        const cv::Mat input = randomTensor({2, 3, 5, 7}, 1, -3, 3);
+        Net net = onDevice(builder.build());
+        expectFrameMatches(net, builder, {input});
+        EXPECT_EQ(engine::report(net).launches, 2) << gate;
+        expectFrameMatches(net, builder, {input}, {gates.front(), "last"});
+        if (gate == "HardSigmoid") {
+            builder.layer(gate).set("alpha", 0.2);
+            expectMatches(builder, {input});
+        }
+    }
+}
+
 TEST(Activation, NegativeSlopes) {
     expectLayerMatches("PReLU", {}, image, {randomTensor({6})});
     expectLayerMatches("ChannelsPReLU", {}, image, {randomTensor({1})});

@@ -79,8 +79,8 @@ TEST_F(LaterRelease, Rearrangements) {
     for (const char* mode : {"DCR", "CRD"})
         expectLayerMatches("DepthToSpace", {{"blocksize", 2}, {"mode", mode}}, {2, 12, 5, 7});
     expectLayerMatches("SpaceToDepth", {{"blocksize", 3}}, {2, 6, 6, 9});
-    // OpenCV 4.13 itself goes wrong when several axes repeat.
-    expectLayerMatches("Tile", {{"repeats", ints({1, CV_VERSION_MAJOR < 5 ? 1 : 2, 1, 3})}}, image);
+    // OpenCV 4.13 itself goes wrong after an axis that does not repeat.
+    expectLayerMatches("Tile", {{"repeats", ints({2, 3, 1, CV_VERSION_MAJOR < 5 ? 1 : 2})}}, image);
     expectLayerMatches("Expand", {{"shape", ints({2, 6, 4, 7})}}, {1, 6, 1, 7});
     expectLayerMatches("Padding", {{"paddings", ints({0, 0, 0, 0, 2, 1, 3, 4})}, {"type", "edge"}}, image);
     expectLayerMatches(
