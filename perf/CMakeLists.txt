@@ -1,4 +1,4 @@
-add_executable(ocl4dnn_perf main.cpp measure.cpp rows.cpp)
+add_executable(ocl4dnn_perf frames.cpp main.cpp measure.cpp rows.cpp)
 target_link_libraries(ocl4dnn_perf PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support)
 
 add_executable(ocl4dnn_kernel_sweep kernel_sweep.cpp rows.cpp)

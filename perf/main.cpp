@@ -1,5 +1,5 @@
 // Prints the benchmark table, in Markdown, for the present OpenCL device.
-#include "perf/measure.hpp"
+#include "perf/frames.hpp"
 #include "support/files.hpp"
 
 #include <getopt.h>
@@ -126,6 +126,8 @@ private:
         std::string text;
         if (row.timed == Timed::DetectionOutput)
             text += "Device time of DetectionOutput alone. ";
+        if (row.timed == Timed::Detector)
+            text += cv::format("%.0f frames a second. ", 1000 / result.timing.milliseconds);
         if (const auto base = results_.find(row.baseline); base != results_.end())
             text += cv::format("%.1fx the time and %.1fx the working memory of %s. ",
                                result.timing.milliseconds / base->second.timing.milliseconds,
@@ -160,7 +162,9 @@ private:
     }
 
     void printFrame(const Row& row) {
-        const Measurement result = measureEngine(row, settings_.tuningSeconds, settings_.steps);
+        const Measurement result = row.timed == Timed::Detector
+                                       ? measureFrames(row)
+                                       : measureEngine(row, settings_.tuningSeconds, settings_.steps);
         const auto megabytes = [](size_t bytes) { return cv::format("%.1f", static_cast<double>(bytes) / 1e6); };
         support::Names cells{row.id,
                              cv::format("%.3f", result.timing.milliseconds),

@@ -54,6 +54,11 @@ std::vector<Row> allRows() {
     rows.back().baseline = "mobilenet-fp32";
     add(mobileNet, "10x-batch").batch = 10;
     rows.back().baseline = "mobilenet-fp32";
+    add(mobileNet, "frame").timed = Timed::Detector;
+    Row& streams = add(mobileNet, "8-streams");
+    streams.timed = Timed::Detector;
+    streams.batch = 8;
+    streams.accuracy = support::Accuracy::Fp16;
     add(nativeRow("nms", withEveryCandidate(support::mobileNetSsd)), "1917").timed = Timed::DetectionOutput;
     add(nativeRow("nms", withEveryCandidate(support::vggSsd300)), "8732").timed = Timed::DetectionOutput;
     if (support::haveTestData()) {

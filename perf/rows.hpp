@@ -10,6 +10,8 @@ namespace perf {
 enum class Timed {
     //! setInput plus forward, on the host's clock.
     Frame,
+    //! The frame API, with a stream for each image of the batch.
+    Detector,
     //! The DetectionOutput's steps, on the device's clock.
     DetectionOutput,
     //! From accelerate to the first result, in a new process.

@@ -24,6 +24,7 @@ public:
     //! The input size that the network was made for.
     cv::Size size() const { return size_; }
     cv::dnn::Net freshNet() { return source().load(); }
+    std::optional<DetectionRules> rules() { return source().rules; }
     //! Pictures `first` onwards, as one blob.
     cv::Mat input(cv::Size size, int batch = 1, int first = 0);
     //! The CPU's answer to input(). Each picture is computed once, and alone, since stock OpenCV cannot batch them all.

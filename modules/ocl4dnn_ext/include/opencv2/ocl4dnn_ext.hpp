@@ -99,4 +99,6 @@ CV_EXPORTS_W Report profile(const dnn::Net& net, int runs = 20);
 } // namespace ocl4dnn_ext
 } // namespace cv
 
+#include <opencv2/ocl4dnn_ext/detector.hpp>
+
 #endif

@@ -56,6 +56,21 @@ DeviceError errorFrom(const cl::Error& error) {
             lacksMemory};
 }
 
+void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& arguments) {
+    kernel.handle->buffers.clear();
+    withOpenCl([&] {
+        for (cl_uint index = 0; index < arguments.size(); ++index) {
+            if (const auto* buffer = std::get_if<Buffer>(&arguments[index])) {
+                kernel.handle->kernel.setArg(index, buffer->handle->buffer);
+                kernel.handle->buffers.push_back(*buffer);
+            } else {
+                const auto& bytes = std::get<Bytes>(arguments[index]);
+                kernel.handle->kernel.setArg(index, bytes.size(), bytes.data());
+            }
+        }
+    });
+}
+
 Device::Device(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Device::~Device() = default;
@@ -130,15 +145,7 @@ Kernel Device::makeKernel(const ProgramSource& source, const ProgramCache& cache
         }
         handle->workGroups = workGroups;
         handle->groupSize = source.defines["GROUP_SIZE"];
-        for (cl_uint index = 0; index < arguments.size(); ++index) {
-            if (const auto* buffer = std::get_if<Buffer>(&arguments[index])) {
-                handle->kernel.setArg(index, buffer->handle->buffer);
-                handle->buffers.push_back(*buffer);
-            } else {
-                const auto& bytes = std::get<Bytes>(arguments[index]);
-                handle->kernel.setArg(index, bytes.size(), bytes.data());
-            }
-        }
+        setArguments({handle}, arguments);
         return Kernel{handle};
     });
 }

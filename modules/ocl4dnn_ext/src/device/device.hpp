@@ -35,6 +35,9 @@ struct Kernel {
 
 using KernelArgument = std::variant<Buffer, Bytes>;
 
+// Launches that are queued already keep the arguments that they had.
+void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& arguments);
+
 // One device with its context. Thread-safe. It lives as long as the process, so that no Net can outlast it.
 class Device {
 public:

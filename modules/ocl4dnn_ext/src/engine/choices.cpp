@@ -65,7 +65,7 @@ std::vector<SeparablePair> pairsWorthTrying(const Schedule& schedule, const Targ
 
 bool isQuickerFused(const SeparablePair& pair, const Schedule& schedule, const Target& target) {
     // Where kernels are small, a frame waits for the host to queue them, and device times leave that out.
-    constexpr double queueingMicroseconds = 3;
+    constexpr double queueingMicroseconds = 1.2;
     const auto timeOf = [&](const Job& job) {
         std::set<std::string> inUse;
         return shortlistFor(job, target, inUse).candidates.front().configuration.microseconds;

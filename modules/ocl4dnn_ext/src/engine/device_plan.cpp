@@ -54,10 +54,9 @@ public:
     DevicePlan& operator=(const DevicePlan&) = delete;
     ~DevicePlan() override { queue_.drain(); }
 
-    void start(const std::vector<const float*>& inputs) override {
+    void start(const std::vector<Feed>& inputs) override {
         for (size_t index = 0; index < inputs.size(); ++index)
-            queue_.write(arena_, memory_.storageStarts[inputs_[index].storage], inputs_[index].spanBytes(),
-                         inputs[index]);
+            inputs[index].toDevice(queue_, arena_, memory_.storageStarts[inputs_[index].storage]);
         for (const Step& step : steps_) {
             for (const Kernel& kernel : step.kernels)
                 queue_.launch(kernel);

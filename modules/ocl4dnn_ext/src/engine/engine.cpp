@@ -41,7 +41,7 @@ Engine::Engine(Options options)
     : options_(validated(std::move(options))),
       target_(chooseDevice(options_.device), resolveCacheFolder(options_.cacheDirectory), usesSubgroups(options_)) {}
 
-void Engine::start(const Request& request, std::vector<const float*> inputs) {
+void Engine::start(const Request& request, std::vector<Feed> inputs) {
     request_ = request;
     inputs_ = std::move(inputs);
     startFrame();

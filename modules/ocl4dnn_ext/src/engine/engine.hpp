@@ -23,8 +23,8 @@ public:
 
     Target& target() { return target_; }
 
-    // The inputs must stay as they are until finish() returns.
-    void start(const Request& request, std::vector<const float*> inputs);
+    // What the inputs read must stay as it is until finish() returns.
+    void start(const Request& request, std::vector<Feed> inputs);
     // May be called again.
     void finish();
     // Valid from finish() to the next start().
@@ -56,7 +56,7 @@ private:
     bool hasOverflowed_ = false;
 
     Request request_;
-    std::vector<const float*> inputs_;
+    std::vector<Feed> inputs_;
     bool isRunning_ = false;
 };
 

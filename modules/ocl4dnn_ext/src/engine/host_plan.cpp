@@ -20,9 +20,9 @@ public:
         }
     }
 
-    void start(const std::vector<const float*>& inputs) override {
+    void start(const std::vector<Feed>& inputs) override {
         for (size_t index = 0; index < inputs.size(); ++index)
-            std::copy_n(inputs[index], schedule_.inputs[index].span(), floatsOf(schedule_.inputs[index].storage));
+            inputs[index].toHost(floatsOf(schedule_.inputs[index].storage));
         timeSteps();
     }
 

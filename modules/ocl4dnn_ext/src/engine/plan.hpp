@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../device/queue.hpp"
 #include "../graph/placement.hpp"
 #include "../tuning/selection.hpp"
 
@@ -7,13 +8,19 @@
 
 namespace cv::ocl4dnn_ext {
 
+// Fills one input wherever the plan keeps it.
+struct Feed {
+    std::function<void(Queue& queue, const Buffer& arena, size_t offset)> toDevice;
+    std::function<void(float* input)> toHost;
+};
+
 // A network compiled for one set of input shapes and outputs. Tensors going in and out are dense FP32.
 class Plan {
 public:
     virtual ~Plan() = default;
 
-    // The inputs must stay as they are until finish() returns.
-    virtual void start(const std::vector<const float*>& inputs) = 0;
+    // What the inputs read must stay as it is until finish() returns.
+    virtual void start(const std::vector<Feed>& inputs) = 0;
     // Returns false if a value was too large for a half; the outputs are then wrong.
     virtual bool finish() = 0;
     // Valid from finish() to the next start().

@@ -5,6 +5,16 @@
 #include "pinned_allocator.hpp"
 
 namespace cv::ocl4dnn_ext {
+namespace {
+
+Feed feedOf(const float* values, size_t count) {
+    return {[=](Queue& queue, const Buffer& arena, size_t offset) {
+                queue.write(arena, offset, count * sizeof(float), values);
+            },
+            [=](float* input) { std::copy_n(values, count, input); }};
+}
+
+} // namespace
 
 Session::Session(Network network, std::unique_ptr<Engine> engine)
     : network_(std::move(network)), convertedInputs_(network_.inputCount), engine_(std::move(engine)),
@@ -85,9 +95,10 @@ void Session::startFrame() {
             request_.reset();
     if (!request_)
         makeRequest();
-    std::vector<const float*> inputs;
+    std::vector<Feed> inputs;
     for (size_t port = 0; port < convertedInputs_.size(); ++port)
-        inputs.push_back(floatsOf(*inputLayer_, port, convertedInputs_[port]));
+        inputs.push_back(
+            feedOf(floatsOf(*inputLayer_, port, convertedInputs_[port]), inputLayer_->blobs[port].total()));
     engine_->start(*request_, std::move(inputs));
 }
 

@@ -263,6 +263,18 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
         weightStarts[i] = blockStart(problem, tile, firstBlock + i) + laneNumber();
 
     Cursor cursor = firstCursor(problem, slice);
+    // Within a frame the weights are far off in memory, and each step would wait for its own. The first row of tiles
+    // asks for them all at once.
+    if (tile.row + firstRow == 0) {
+        const int lineQuads = 8;
+        const int end = cursor.endStep * BLOCK_QUADS;
+        for (int quad = (cursor.step + 1) * BLOCK_QUADS + laneNumber() * lineQuads; quad < end;
+             quad += LANES * lineQuads) {
+            UNROLL
+            for (int i = 0; i < COLUMN_BLOCKS; ++i)
+                prefetchLine((const __global uint4*)weights + (uint)(weightStarts[i] - laneNumber() + quad));
+        }
+    }
     Fragments even;
 #if PREFILTER
     // Filtering keeps enough loads in flight, and needs the registers.

@@ -54,6 +54,10 @@ INLINE void beginCopy(__local uint4* to, const __global uint4* from, bool valid,
         __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"((ulong)from), "r"(bytes));
 }
 
+INLINE void prefetchLine(const __global uint4* line) {
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"((ulong)line));
+}
+
 #define closeCopyBatch() __asm__ volatile("cp.async.commit_group;" ::: "memory")
 #define awaitCopiesExcept(latestBatches) __asm__ volatile("cp.async.wait_group %0;" ::"n"(latestBatches) : "memory")
 
@@ -95,6 +99,7 @@ INLINE void beginCopy(__local uint4* to, const __global uint4* from, bool valid,
     *to = valid ? *from : (uint4)0;
 }
 
+#define prefetchLine(line)
 #define closeCopyBatch()
 #define awaitCopiesExcept(latestBatches)
 

@@ -1,0 +1,37 @@
+// Takes one batch of frames at a time to their detections, on a queue and in memory of its own.
+#pragma once
+
+#include "../engine/engine.hpp"
+#include "../frontend/network.hpp"
+#include "preprocessor.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+class FrameRunner {
+public:
+    // The network ends in a DetectionOutput, and must outlive this.
+    FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options);
+
+    // The frames are continuous, and no more than the largest batch.
+    std::vector<std::vector<Detection>> run(const std::vector<Mat>& frames);
+
+    Device& device() { return engine_.target().device; }
+    Report report() const;
+
+private:
+    struct Batch {
+        Request request;
+        int rows = 0;
+    };
+
+    const Batch& batchOf(int images);
+
+    const Network& network_;
+    DetectorSettings settings_;
+    Engine engine_;
+    Preprocessor preprocessor_;
+    std::map<int, Batch> batches_;
+    bool boxesAreInPixels_;
+};
+
+} // namespace cv::ocl4dnn_ext
