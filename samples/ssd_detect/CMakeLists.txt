@@ -14,6 +14,9 @@ add_executable(ssd_detect ${sources})
 target_link_libraries(ssd_detect PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support opencv_imgcodecs opencv_videoio
   CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 set_property(SOURCE settings.cpp PROPERTY COMPILE_DEFINITIONS SSD_DETECT_VERSION="${PROJECT_VERSION}")
+set(digits "${PROJECT_SOURCE_DIR}/testdata/digits")
+set_source_files_properties(embedded.cpp PROPERTIES COMPILE_DEFINITIONS DIGITS_FOLDER="${digits}"
+  OBJECT_DEPENDS "${digits}/digits.prototxt;${digits}/digits.caffemodel;${digits}/scene.jpg")
 # These two are mostly header-only libraries, which take longer to optimise than they will ever run.
 set_property(SOURCE settings.cpp json_lines.cpp PROPERTY COMPILE_OPTIONS -O0)
 if(OCL4DNN_WITH_HIGHGUI AND TARGET opencv_highgui)

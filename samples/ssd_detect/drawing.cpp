@@ -40,21 +40,4 @@ void drawDetections(cv::Mat& image, const std::vector<Detection>& detections) {
         drawCaption(image, *found, zoom);
 }
 
-cv::Mat drawExampleScene() {
-    cv::Mat scene(480, 640, CV_8UC3);
-    for (int y = 0; y < scene.rows; ++y)
-        scene.row(y) = cv::Scalar(235 - y / 4.0, 215 - y / 6.0, 170);
-    cv::RNG random(1);
-    for (int shape = 0; shape < 12; ++shape) {
-        const cv::Point centre(80 + 160 * (shape % 4), 80 + 160 * (shape / 4));
-        const int radius = random.uniform(25, 70);
-        const cv::Scalar colour = colourOf(shape) * 0.6;
-        if (shape % 3 == 0)
-            cv::circle(scene, centre, radius, colour, cv::FILLED, cv::LINE_AA);
-        else
-            cv::rectangle(scene, centre - cv::Point(radius, 45), centre + cv::Point(radius, 45), colour, cv::FILLED);
-    }
-    return scene;
-}
-
 } // namespace ssd_detect

@@ -98,6 +98,12 @@ Labels::Labels(const std::string& path, int classCount) {
         names_ = vocNames();
 }
 
+Labels Labels::digits() {
+    Labels labels;
+    labels.names_ = {"background", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
+    return labels;
+}
+
 std::string Labels::name(int classId) const {
     const bool isNamed = classId >= 0 && static_cast<size_t>(classId) < names_.size() && !names_[classId].empty();
     return isNamed ? names_[classId] : std::to_string(classId);

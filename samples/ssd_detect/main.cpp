@@ -15,10 +15,13 @@ int run(const Settings& settings) {
     setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 
     Network network = openNetwork(settings);
-    Labels labels(settings.labels, network.rules.classes);
+    Labels labels = settings.usesDigitModel && settings.labels.empty() ? Labels::digits()
+                                                                       : Labels(settings.labels, network.rules.classes);
     Pipeline pipeline(settings);
     Detector detector(settings, std::move(network), std::move(labels));
-    if (settings.model.empty())
+    if (settings.usesDigitModel)
+        say("no --model was given, so looking for printed digits with the built-in model");
+    else if (settings.model.empty())
         say("no --model was given, so " + settings.preset + " runs on seeded random weights: its boxes mean nothing");
     return pipeline.run(detector);
 }

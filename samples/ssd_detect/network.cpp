@@ -1,6 +1,7 @@
 #include "network.hpp"
 
 #include "console.hpp"
+#include "embedded.hpp"
 #include "files.hpp"
 #include "support/opencv_version.hpp"
 #include "support/reference.hpp"
@@ -67,6 +68,19 @@ Network trainedNetwork(const std::string& proto, const std::string& model) {
     return network;
 }
 
+Network digitNetwork() {
+    const std::string_view proto = embedded::digitsProto();
+    const std::string_view model = embedded::digitsModel();
+    Network network;
+    network.load = [proto, model] {
+        cv::dnn::Net net = cv::dnn::readNetFromCaffe(proto.data(), proto.size(), model.data(), model.size());
+        net.setPreferableBackend(cv::dnn::DNN_BACKEND_OPENCV);
+        return net;
+    };
+    network.rules = support::parseDetectionRules(std::string(proto)).value_or(support::DetectionRules());
+    return network;
+}
+
 Network seededNetwork(const std::string& preset) {
     const support::NetBuilder builder = preset == "vgg_ssd300"   ? support::vggSsd300()
                                         : preset == "vgg_ssd512" ? support::vggSsd512()
@@ -115,9 +129,11 @@ int countClasses(const cv::dnn::Net& net, const Network& network, const Preproce
 } // namespace
 
 Network openNetwork(const Settings& settings) {
-    const bool isSeeded = settings.model.empty() && settings.proto.empty();
-    Network network = isSeeded ? seededNetwork(settings.preset) : trainedNetwork(settings.proto, settings.model);
-    const std::string& name = isSeeded ? settings.preset : settings.model;
+    const bool isBuiltIn = settings.model.empty() && settings.proto.empty();
+    Network network = settings.usesDigitModel ? digitNetwork()
+                      : isBuiltIn             ? seededNetwork(settings.preset)
+                                              : trainedNetwork(settings.proto, settings.model);
+    const std::string& name = isBuiltIn ? settings.preset : settings.model;
     cv::dnn::Net net = network.load();
     const LibraryMessages quiet;
     try {

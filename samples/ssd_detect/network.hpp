@@ -19,7 +19,7 @@ struct Network {
     bool takesGrey = false;
 };
 
-//! With no model in the settings, the preset's topology on seeded weights.
+//! With no model in the settings, the embedded digit detector, or a named preset's topology on seeded weights.
 Network openNetwork(const Settings& settings);
 
 //! The gist of an error from OpenCV, without its source position and its "> " margins.

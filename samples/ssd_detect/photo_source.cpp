@@ -1,7 +1,7 @@
 #include "photo_source.hpp"
 
 #include "console.hpp"
-#include "drawing.hpp"
+#include "embedded.hpp"
 #include "files.hpp"
 
 #include <opencv2/imgcodecs.hpp>
@@ -72,7 +72,9 @@ public:
     std::optional<Frame> next() override {
         say("no source was given, so using a generated picture (" + why_ + ")");
         ended_ = true;
-        return Frame{drawExampleScene(), 0, description().name};
+        const std::string_view jpeg = embedded::sceneJpeg();
+        return Frame{cv::imdecode(std::vector<uchar>(jpeg.begin(), jpeg.end()), cv::IMREAD_COLOR), 0,
+                     description().name};
     }
 
     bool ended() const override { return ended_; }

@@ -133,7 +133,7 @@ std::optional<Settings> parseCommandLine(std::vector<std::string> arguments) {
     addValue("--out", "PATH", settings.out, "Draw the boxes into an image, a video or a folder/, with no window");
     app.add_flag("--json", settings.json, "Print one line a frame, with no window");
     addValue("--proto", "FILE", settings.proto, "The network's text description (.prototxt or .pbtxt)");
-    addValue("--model", "FILE", settings.model, "Its weights (.caffemodel or .pb). With none, seeded random weights");
+    addValue("--model", "FILE", settings.model, "Its weights (.caffemodel or .pb). With none, a digit detector");
     addValue("--labels", "FILE", settings.labels, "Class names, one a line. The default is PASCAL VOC's");
     addValue("--min_confidence", "P", minConfidence, "Keep scores above this; 0.2 by default");
     addValue("--preset", "NAME", settings.preset, "mobilenet_ssd (the default), vgg_ssd300 or vgg_ssd512")
@@ -159,6 +159,7 @@ std::optional<Settings> parseCommandLine(std::vector<std::string> arguments) {
     }
 
     settings.sources.insert(settings.sources.begin(), videos.begin(), videos.end());
+    settings.usesDigitModel = settings.model.empty() && settings.proto.empty() && app.count("--preset") == 0;
     settings.preprocessing = presets().at(settings.preset);
     // Seeded weights all expect the default range, from -1 to 1.
     if (settings.model.empty())

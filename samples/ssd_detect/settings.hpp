@@ -24,6 +24,8 @@ struct Settings {
     std::string labels;
     //! Names the topology to run on seeded weights when there is no model.
     std::string preset = "mobilenet_ssd";
+    //! Neither a model nor a preset was named.
+    bool usesDigitModel = false;
     Preprocessing preprocessing;
     double minConfidence = 0.2;
 

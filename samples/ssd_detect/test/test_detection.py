@@ -49,8 +49,8 @@ def test_compare_cpu(video, flags, precision):
     assert f", {precision}\n" in result.err
 
 
-def test_with_no_model_and_no_display_it_says_so_and_prints_json(photo):
-    result = run(photo, "--compare_cpu")
+def test_with_a_bare_preset_and_no_display_it_says_so_and_prints_json(photo):
+    result = run(photo, "--preset", "mobilenet_ssd", "--compare_cpu")
     assert "seeded random weights" in result.err
     assert "so printing JSON" in result.err
     assert "1 of 1 frames match" in result.err
