@@ -12,6 +12,12 @@ endfunction()
 embed_folder(kernelFiles src/opencl)
 embed_folder(shippedTuningFiles src/tuning/shipped)
 
+# Reached through OPENCV_EXTRA_MODULES_PATH.
+if(PROJECT_NAME STREQUAL "OpenCV")
+  include(../../cmake/in_tree.cmake)
+  return()
+endif()
+
 # The tool and the tests link these objects to reach the internals; everyone else links the shared library.
 add_library(ocl4dnn_ext_objects OBJECT ${sources})
 target_include_directories(ocl4dnn_ext_objects PUBLIC include src)

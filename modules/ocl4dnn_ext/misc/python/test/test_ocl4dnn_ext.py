@@ -1,0 +1,97 @@
+"""cv2.ocl4dnn_ext, which only the in-tree build has."""
+
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+engine = cv2.ocl4dnn_ext
+HEADER = Path(__file__).parents[3] / "include/opencv2/ocl4dnn_ext.hpp"
+INPUT = np.random.default_rng(1).uniform(-1, 1, (2, 3, 8, 10)).astype(np.float32)
+NETWORK = b"""
+input: "data"
+layer { name: "pool" type: "Pooling" bottom: "data" top: "pool" pooling_param { pool: AVE kernel_size: 2 stride: 2 } }
+layer { name: "last" type: "%s" bottom: "pool" top: "last" }
+"""
+
+
+class Negation:
+    def __init__(self, parameters: dict[str, object], blobs: list[np.ndarray]) -> None:
+        pass
+
+    def getMemoryShapes(self, inputs: list[list[int]]) -> list[list[int]]:
+        return inputs
+
+    def forward(self, inputs: list[np.ndarray]) -> list[np.ndarray]:
+        return [-inputs[0]]
+
+
+cv2.dnn_registerLayer("Negation", Negation)
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("OPENCV_OCL4DNN_CONFIG_PATH", str(tmp_path / "cache"))
+
+
+def read_net(last_type: bytes = b"Sigmoid") -> cv2.dnn.Net:
+    return cv2.dnn.readNetFromCaffe(np.frombuffer(NETWORK % last_type, np.uint8))
+
+
+def forward(net: cv2.dnn.Net) -> np.ndarray:
+    net.setInput(INPUT)
+    return net.forward()
+
+
+def test_accelerate_changes_the_callers_net() -> None:
+    net = read_net()
+    assert engine.accelerate(net) is net
+    np.testing.assert_allclose(forward(net), forward(read_net()), rtol=0, atol=1e-4)
+    report = engine.report(net)
+    assert report.device
+    assert report.launches == sum(step.launches for step in report.steps) > 0
+    assert {"pool", "last"} <= {layer for step in report.steps for layer in step.layers}
+    assert all(step.kernel != "cpu" for step in report.steps)
+    assert sum(step.microseconds for step in engine.profile(net, runs=2).steps) > 0
+
+
+def test_options_reach_the_engine() -> None:
+    options = engine.Options()
+    assert (options.precision, options.subgroups) == (engine.PRECISION_FP32, True)
+    options.precision = engine.PRECISION_FP16
+    net = engine.accelerate(read_net(), options)
+    np.testing.assert_allclose(forward(net), forward(read_net()), rtol=0, atol=1e-2)
+    assert engine.report(net).precision == engine.PRECISION_FP16
+
+
+def test_a_python_layer_falls_back_unless_strict() -> None:
+    net = engine.accelerate(read_net(b"Negation"))
+    np.testing.assert_allclose(forward(net), forward(read_net(b"Negation")), rtol=0, atol=1e-4)
+    (step,) = (step for step in engine.report(net).steps if step.kernel == "cpu")
+    assert list(step.layers) == ["last"]
+    assert step.fallbackReasons
+
+    options = engine.Options()
+    options.strict = True
+    with pytest.raises(cv2.error, match="strict"):
+        forward(engine.accelerate(read_net(b"Negation"), options))
+
+
+def test_bad_arguments() -> None:
+    for value in (None, "model.onnx"):
+        with pytest.raises(TypeError, match=r"cv2\.dnn\.Net"):
+            engine.accelerate(value)
+    with pytest.raises(cv2.error, match="empty"):
+        engine.accelerate(cv2.dnn.Net())
+    with pytest.raises(cv2.error, match="not accelerated"):
+        engine.report(read_net())
+
+
+def test_python_has_every_field_that_the_header_marks() -> None:
+    structs = dict(re.findall(r"struct CV_EXPORTS_W_SIMPLE (\w+) \{(.*?)\n\};", HEADER.read_text(), re.DOTALL))
+    assert structs
+    for name, body in structs.items():
+        fields = {field for field in dir(getattr(engine, name)) if not field.startswith("_")}
+        assert fields == set(re.findall(r"CV_PROP\w* \S+ (\w+)", body))
