@@ -1,5 +1,5 @@
-// The compiled half of the Python package. ocl4dnn_ext/_net.py is its only caller, and checks the arguments.
-#include <opencv2/ocl4dnn_ext.hpp>
+// The compiled half of the Python package. The Python half is its only caller, and checks the arguments.
+#include <opencv2/ocl4dnn_ext/detector.hpp>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -8,8 +8,12 @@
 #include <nanobind/stl/vector.h>
 
 #include <atomic>
+#include <functional>
 #include <mutex>
+#include <set>
+#include <thread>
 
+#include <pthread.h>
 #include <unistd.h>
 
 namespace nb = nanobind;
@@ -20,6 +24,8 @@ namespace {
 
 using Blob = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 using FloatArray = nb::ndarray<nb::numpy, float>;
+using Frame = nb::ndarray<const uint8_t, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
+using PendingDetections = std::shared_future<std::vector<Detection>>;
 using Names = std::vector<std::string>;
 
 [[noreturn]] void refuse(const std::string& message) {
@@ -31,6 +37,53 @@ std::atomic<pid_t> driverProcess = 0;
 
 bool inheritedTheDriver() {
     return driverProcess != 0 && driverProcess != getpid();
+}
+
+void requireOwnDriver() {
+    if (inheritedTheDriver())
+        refuse("this process was forked from one that had used OpenCL, which drivers do not survive. "
+               "Start workers with multiprocessing.get_context('spawn')");
+}
+
+//! Unlike nanobind's, this lets the program end while a daemon thread is in a call.
+class ReleasedGil {
+public:
+    ReleasedGil() {
+        // A fork copies the count, but not the threads that it counts.
+        static const int forgetsOnFork = pthread_atfork(nullptr, nullptr, [] { count_ = 0; });
+        std::ignore = forgetsOnFork;
+        ++count_;
+        state_ = PyEval_SaveThread();
+    }
+    ReleasedGil(const ReleasedGil&) = delete;
+    ReleasedGil& operator=(const ReleasedGil&) = delete;
+    ~ReleasedGil() {
+        --count_;
+        try {
+            PyEval_RestoreThread(state_);
+        } catch (...) {
+            // An exiting Python ends this thread by unwinding it, which would abort the process from a destructor.
+            while (true)
+                pause();
+        }
+    }
+
+    static void waitForAll() {
+        while (count_ > 0)
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+
+private:
+    static inline std::atomic<int> count_ = 0;
+    PyThreadState* state_ = nullptr;
+};
+
+//! Calls `work` while other Python threads run.
+template <typename Work>
+auto withoutGil(const Work& work) {
+    requireOwnDriver();
+    const ReleasedGil released;
+    return work();
 }
 
 //! A Net that opens its device only when it must, so that a process may read it just to hand it to others.
@@ -45,15 +98,14 @@ public:
             std::ignore = net_.release();
     }
 
-    //! Calls `use` with the Net, while other Python threads run.
+    const Options& options() const { return options_; }
+
     template <typename Use>
     auto asItIs(const Use& use) {
-        if (inheritedTheDriver())
-            refuse("this process was forked from one that had used OpenCL, which drivers do not survive. "
-                   "Start workers with multiprocessing.get_context('spawn')");
-        const nb::gil_scoped_release release;
-        const std::lock_guard lock(mutex_);
-        return use(*net_);
+        return withoutGil([&] {
+            const std::lock_guard lock(mutex_);
+            return use(*net_);
+        });
     }
 
     template <typename Use>
@@ -75,6 +127,62 @@ private:
     std::mutex mutex_;
 };
 
+//! The same for a Detector.
+class LazyDetector {
+public:
+    LazyDetector(LazyNet& net, const std::array<int, 2>& size, double scale, const std::array<double, 3>& mean,
+                 bool swapRB, int channels, float minScore, int largestBatch)
+        : net_(net), settings_{{size[0], size[1]}, scale,       {mean[0], mean[1], mean[2]}, swapRB, channels,
+                               minScore,           largestBatch} {
+        living_.insert(this);
+    }
+    LazyDetector(const LazyDetector&) = delete;
+    LazyDetector& operator=(const LazyDetector&) = delete;
+    ~LazyDetector() {
+        living_.erase(this);
+        if (inheritedTheDriver())
+            std::ignore = detector_.release();
+        const ReleasedGil released;
+        detector_.reset();
+    }
+
+    template <typename Use>
+    auto onDevice(const Use& use) {
+        if (!isOpen_)
+            net_.asItIs([&](const dnn::Net& net) { open(net); });
+        return withoutGil([&] { return use(*detector_); });
+    }
+
+    static void closeAll() {
+        for (LazyDetector* each : living_)
+            each->detector_.reset();
+    }
+
+private:
+    // The Net's lock lets one thread in at a time.
+    void open(const dnn::Net& net) {
+        if (isOpen_)
+            return;
+        driverProcess = getpid();
+        detector_ = std::make_unique<Detector>(net, settings_, net_.options());
+        isOpen_ = true;
+    }
+
+    static inline std::set<LazyDetector*>& living_ = *new std::set<LazyDetector*>; // guarded by the GIL
+    LazyNet& net_;
+    DetectorSettings settings_;
+    std::unique_ptr<Detector> detector_;
+    std::atomic<bool> isOpen_ = false;
+};
+
+// Python frees nothing that a daemon thread holds, and no thread may be in the driver while exit() takes it apart.
+void leaveTheDriver() {
+    if (driverProcess != getpid())
+        return;
+    ReleasedGil::waitForAll();
+    LazyDetector::closeAll();
+}
+
 std::string textOf(const nb::bytes& path) {
     return {path.c_str(), path.size()};
 }
@@ -91,7 +199,7 @@ void readInto(LazyNet* self, const nb::bytes& model, const nb::bytes& config, co
     options.tuningSeconds = tuningSeconds;
     const std::string modelPath = textOf(model);
     const std::string configPath = textOf(config);
-    const nb::gil_scoped_release release;
+    const ReleasedGil released;
 #if CV_VERSION_MAJOR < 5
     new (self) LazyNet(dnn::readNet(modelPath, configPath, framework), std::move(options));
 #else
@@ -180,6 +288,47 @@ nb::dict fieldsOf(const Report& report) {
     return fields;
 }
 
+Mat viewOf(const Frame& frame) {
+    return {static_cast<int>(frame.shape(0)), static_cast<int>(frame.shape(1)),
+            CV_8UC(static_cast<int>(frame.shape(2))), const_cast<uint8_t*>(frame.data())};
+}
+
+nb::list rowsOf(const std::vector<Detection>& detections) {
+    nb::list rows;
+    for (const auto& [classId, score, box] : detections)
+        rows.append(nb::make_tuple(classId, score, nb::make_tuple(box.x, box.y, box.width, box.height)));
+    return rows;
+}
+
+nb::list detect(LazyDetector& self, const Frame& frame) {
+    return rowsOf(self.onDevice([&](Detector& detector) { return detector.detect(viewOf(frame)); }));
+}
+
+PendingDetections submit(LazyDetector& self, const Frame& frame) {
+    return self.onDevice([&](Detector& detector) { return detector.submit(viewOf(frame)).share(); });
+}
+
+bool isDone(const PendingDetections& pending) {
+    requireOwnDriver();
+    return pending.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+void defineDetector(nb::module_& module) {
+    nb::class_<PendingDetections>(module, "PendingDetections", nb::is_final())
+        .def("done", isDone)
+        .def("result", [](const PendingDetections& self) { return rowsOf(withoutGil([self] { return self.get(); })); });
+
+    nb::class_<LazyDetector>(module, "Detector", nb::is_final())
+        .def(nb::init<LazyNet&, const std::array<int, 2>&, double, const std::array<double, 3>&, bool, int, float,
+                      int>(),
+             "net"_a, "size"_a, "scale"_a, "mean"_a, "swapRB"_a, "channels"_a, "minScore"_a, "largestBatch"_a,
+             nb::keep_alive<1, 2>())
+        .def("detect", detect)
+        .def("submit", submit)
+        .def("warmUp", [](LazyDetector& self) { self.onDevice(std::mem_fn(&Detector::warmUp)); })
+        .def("report", [](LazyDetector& self) { return fieldsOf(self.onDevice(std::mem_fn(&Detector::report))); });
+}
+
 void raiseAs(const std::exception_ptr& thrown, void* type) {
     try {
         std::rethrow_exception(thrown);
@@ -197,6 +346,7 @@ void defineModule(nb::module_& module) {
     nb::register_exception_translator(raiseAs, error);
     // A daemon thread may well hold a Net at exit.
     nb::set_leak_warnings(false);
+    Py_AtExit(leaveTheDriver);
 
     nb::class_<LazyNet>(module, "Net", nb::is_final())
         .def("__init__", readInto, "model"_a, "config"_a, "framework"_a, "device"_a, "precision"_a, "strict"_a,
@@ -219,4 +369,5 @@ void defineModule(nb::module_& module) {
 
 NB_MODULE(_engine, module) {
     cv::ocl4dnn_ext::defineModule(module);
+    cv::ocl4dnn_ext::defineDetector(module);
 }

@@ -23,7 +23,7 @@ class StepReport:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """How a Net ran its last forward."""
+    """How a Net ran its last forward, or a Detector a recent frame."""
 
     device: str
     driver: str

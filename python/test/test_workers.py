@@ -82,3 +82,21 @@ def test_a_fork_after_the_first_frame_is_an_error_and_no_hang(ssd, blobs):
     infer(net, blobs[0])
     with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(ocl4dnn_ext.error, match="spawn"):
         pool.apply_async(infer, (net, blobs[0])).get(PATIENCE_SECONDS)
+
+
+@pytest.mark.parametrize("call", ["net.forward()", "detector.detect(frame)", "detector.submit(frame)"])
+def test_a_program_may_end_while_daemon_threads_work(ssd, call):
+    program = f"""import numpy, ocl4dnn_ext, sys, threading
+net = ocl4dnn_ext.readNet(*sys.argv[1:])
+net.setInput(numpy.zeros((1, 3, 16, 16)))
+detector = ocl4dnn_ext.Detector(net, size=(16, 16))
+frame = numpy.zeros((48, 80, 3), numpy.uint8)
+working = threading.Event()
+def work():
+    while True:
+        {call}
+        working.set()
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+working.wait()"""
+    subprocess.run([sys.executable, "-c", program, *ssd], check=True, timeout=PATIENCE_SECONDS)
