@@ -1,5 +1,13 @@
-add_executable(ocl4dnn_perf frames.cpp main.cpp measure.cpp rows.cpp)
-target_link_libraries(ocl4dnn_perf PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support)
+add_library(ocl4dnn_perf_rows OBJECT rows.cpp)
+target_link_libraries(ocl4dnn_perf_rows PUBLIC ocl4dnn_support)
 
-add_executable(ocl4dnn_kernel_sweep kernel_sweep.cpp rows.cpp)
-target_link_libraries(ocl4dnn_kernel_sweep PRIVATE ocl4dnn_ext_objects ocl4dnn_support)
+add_executable(ocl4dnn_perf frames.cpp main.cpp measure.cpp)
+target_link_libraries(ocl4dnn_perf PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_perf_rows)
+
+add_executable(ocl4dnn_kernel_sweep kernel_sweep.cpp schedules.cpp)
+target_link_libraries(ocl4dnn_kernel_sweep PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows)
+
+find_package(GTest REQUIRED)
+add_executable(ocl4dnn_shipped_tuning_tests shipped_tuning_test.cpp schedules.cpp)
+target_link_libraries(ocl4dnn_shipped_tuning_tests PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows GTest::gtest_main)
+add_test(NAME shipped_tuning COMMAND ocl4dnn_shipped_tuning_tests)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace perf {
 namespace {
@@ -33,6 +34,16 @@ public:
             times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
         }
         return times;
+    }
+
+    //! Hands in each frame before it waits for the one before. Returns their number.
+    size_t streamUntil(Clock::time_point end, engine::Detector& detector) {
+        size_t frames = 1;
+        std::future<Detections> earlier = detector.submit(frame_);
+        for (; Clock::now() < end; ++frames)
+            last_ = std::exchange(earlier, detector.submit(frame_)).get();
+        last_ = earlier.get();
+        return frames;
     }
 
     support::Comparison checkLast() const {
@@ -68,7 +79,7 @@ double millisecondsPerFrame(std::vector<Stream>& streams, engine::Detector& dete
     }
     std::vector<std::future<size_t>> counts;
     for (Stream& stream : streams)
-        counts.push_back(std::async(std::launch::async, [&] { return stream.runUntil(end, detector).size(); }));
+        counts.push_back(std::async(std::launch::async, [&] { return stream.streamUntil(end, detector); }));
     size_t frames = 0;
     for (std::future<size_t>& count : counts)
         frames += count.get();

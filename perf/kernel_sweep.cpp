@@ -1,11 +1,9 @@
 // Checks and times many configurations on each job of some benchmark rows. The cost model is fitted to its output.
-#include "perf/rows.hpp"
+#include "perf/schedules.hpp"
 
 #include "device/cache_folder.hpp"
 #include "device/device_choice.hpp"
 #include "engine/choices.hpp"
-#include "frontend/import.hpp"
-#include "graph/passes.hpp"
 #include "tuning/test_bench.hpp"
 
 #include <iostream>
@@ -19,16 +17,6 @@ Prints the row, layer, job, configuration, estimate and measured microseconds of
 configurations of each family, for the rows of ocl4dnn_perf that match the expression ROWS. Exits with 1 if one fails.
 With SHARE and SHARES it only builds that part of the programs into the cache, so that processes can divide the work.
 )";
-
-Schedule scheduleOf(const perf::Row& row) {
-    dnn::Net net = row.model->freshNet();
-    const Mat input = row.model->input(row.size, 1);
-    const SizedNetwork sized =
-        sizeNetwork(readNetwork(net), {Format{{row.batch, input.size[1], input.size[2], input.size[3]}}}, SIZE_MAX);
-    Graph graph = importGraph(sized, net.getUnconnectedOutLayers(), Processor::Device);
-    optimize(graph);
-    return place(std::move(graph), row.accuracy == support::Accuracy::Fp16);
-}
 
 std::vector<Configuration> promising(const Job& job, const DeviceTraits& traits, int breadth) {
     constexpr double contending = 1.25;
@@ -80,7 +68,7 @@ int run(const std::vector<std::string>& arguments) {
         if (!std::regex_search(row.id, wanted))
             continue;
         Target target(chooseDevice(""), resolveCacheFolder(""), row.subgroups);
-        for (const Job& job : jobsToTune(scheduleOf(row), target)) {
+        for (const Job& job : jobsToTune(perf::scheduleOf(row), target)) {
             const std::vector<Configuration> configurations = promising(job, target.traits, std::stoi(arguments[1]));
             if (configurations.empty() || !done.insert(target.tuningKeyOf(job)).second)
                 continue;

@@ -120,11 +120,11 @@ Buffer Device::share(const std::string& key, const std::function<Bytes()>& conte
 std::shared_ptr<unsigned char> Device::allocatePinned(size_t bytes) {
     if (!state_->traits.isCpu) {
         try {
-            const cl::Buffer buffer(state_->context, CL_MEM_ALLOC_HOST_PTR, bytes);
-            void* memory = state_->queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-            return {static_cast<unsigned char*>(memory), [buffer, queue = state_->queue](unsigned char* mapped) {
-                        clEnqueueUnmapMemObject(queue(), buffer(), mapped, 0, nullptr, nullptr);
-                        clFinish(queue());
+            const auto buffer = std::make_shared<cl::Buffer>(state_->context, CL_MEM_ALLOC_HOST_PTR, bytes);
+            void* memory = state_->queue.enqueueMapBuffer(*buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+            return {static_cast<unsigned char*>(memory), [buffer, queue = state_->queue()](unsigned char* mapped) {
+                        clEnqueueUnmapMemObject(queue, buffer->get(), mapped, 0, nullptr, nullptr);
+                        clFinish(queue);
                     }};
         } catch (const cl::Error&) { // NOLINT(bugprone-empty-catch): ordinary memory is only slower.
         }

@@ -68,8 +68,8 @@ struct ProgramCache::State {
     std::uintmax_t spareBytes = 0;
 };
 
-ProgramCache::ProgramCache(fs::path cacheFolder, DeviceIdentity device, std::uintmax_t folderBytes)
-    : state_(std::make_shared<State>(std::move(cacheFolder), std::move(device), folderBytes)) {}
+ProgramCache::ProgramCache(const fs::path& cacheFolder, DeviceIdentity device, std::uintmax_t folderBytes)
+    : state_(std::make_shared<State>(cacheFolder, std::move(device), folderBytes)) {}
 
 std::optional<std::vector<unsigned char>> ProgramCache::load(const std::string& key) const {
     const std::string heading = headingOf(state_->device, key);

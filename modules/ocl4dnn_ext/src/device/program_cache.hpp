@@ -17,7 +17,8 @@ inline constexpr StoredFormat programFormat{"program", 1, 64 << 20, false};
 class ProgramCache {
 public:
     // `folderBytes` bounds the programs of all devices together; the least recently used go first.
-    ProgramCache(std::filesystem::path cacheFolder, DeviceIdentity device, std::uintmax_t folderBytes = 256 << 20);
+    ProgramCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
+                 std::uintmax_t folderBytes = 256 << 20);
 
     // `key` is a digest of the source and the build options.
     std::optional<std::vector<unsigned char>> load(const std::string& key) const;

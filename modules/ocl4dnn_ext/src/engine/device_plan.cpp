@@ -35,8 +35,7 @@ class DevicePlan : public Plan {
 public:
     DevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target)
         : target_(target), queue_(target.device), memory_(memoryFor(schedule, choices, target.traits)),
-          arena_(target.device.allocate(memory_.arenaBytes)),
-          result_(target.device.allocatePinned(memory_.resultBytes)), inputs_(std::move(schedule.inputs)),
+          arena_(target.device.allocate(memory_.arenaBytes)), inputs_(std::move(schedule.inputs)),
           outputs_(std::move(schedule.outputs)) {
         for (size_t job = 0; job < choices.size(); ++job) {
             schedule.jobs[job].locate(memory_.storageStarts);
@@ -55,6 +54,8 @@ public:
     ~DevicePlan() override { queue_.drain(); }
 
     void start(const std::vector<Feed>& inputs) override {
+        if (!result_)
+            result_ = target_.device.allocatePinned(memory_.resultBytes);
         for (size_t index = 0; index < inputs.size(); ++index)
             inputs[index].toDevice(queue_, arena_, memory_.storageStarts[inputs_[index].storage]);
         for (const Step& step : steps_) {
@@ -74,8 +75,13 @@ public:
         return status == 0 && !overflowedOnHost_;
     }
 
-    const float* output(size_t index) const override {
-        return reinterpret_cast<const float*>(result_.get() + memory_.storageStarts[outputs_[index].storage]);
+    std::shared_ptr<float> output(size_t index) const override {
+        return {result_, reinterpret_cast<float*>(result_.get() + memory_.storageStarts[outputs_[index].storage])};
+    }
+
+    void releaseOutputs() override {
+        if (result_.use_count() > 1)
+            result_.reset();
     }
 
     void describe(Report& report) const override {

@@ -78,6 +78,11 @@ void Engine::finish() {
     }
 }
 
+void Engine::releaseOutputs() {
+    for (const KeptPlan& kept : plans_)
+        kept.plan->releaseOutputs();
+}
+
 void Engine::bringPlanToFront() {
     const auto known =
         std::find_if(plans_.begin(), plans_.end(), [&](const KeptPlan& kept) { return kept.key == request_.key; });

@@ -27,8 +27,9 @@ public:
     void start(const Request& request, std::vector<Feed> inputs);
     // May be called again.
     void finish();
-    // Valid from finish() to the next start().
-    const float* output(size_t index) const { return plans_.front().plan->output(index); }
+    // As a Plan's.
+    std::shared_ptr<float> output(size_t index) const { return plans_.front().plan->output(index); }
+    void releaseOutputs();
 
     // For when the weights have changed.
     void forgetPlans() { plans_.clear(); }

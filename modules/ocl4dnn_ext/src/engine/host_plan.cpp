@@ -28,7 +28,9 @@ public:
 
     bool finish() override { return true; }
 
-    const float* output(size_t index) const override { return floatsOf(schedule_.outputs[index].storage); }
+    std::shared_ptr<float> output(size_t index) const override {
+        return {std::shared_ptr<void>(), floatsOf(schedule_.outputs[index].storage)};
+    }
 
     void describe(Report& report) const override {
         for (const Job& job : schedule_.jobs)

@@ -23,8 +23,10 @@ public:
     virtual void start(const std::vector<Feed>& inputs) = 0;
     // Returns false if a value was too large for a half; the outputs are then wrong.
     virtual bool finish() = 0;
-    // Valid from finish() to the next start().
-    virtual const float* output(size_t index) const = 0;
+    // Holds this frame from finish() to the next start(). If it has an owner, it keeps its memory alive.
+    virtual std::shared_ptr<float> output(size_t index) const = 0;
+    // Leaves outputs that are still held to their holders, so that no later frame overwrites them.
+    virtual void releaseOutputs() {}
 
     // Fills in the steps, the launches and the memory.
     virtual void describe(Report& report) const = 0;

@@ -54,7 +54,8 @@ public:
                                             [](const NetworkLayer& layer) { return layer.parameters.has_value(); });
         Options own = options;
         for (int count = isCopyable ? 2 : 1; count > 0; --count, own.tuningSeconds = 0)
-            idle_.push_front(runners_.emplace_back(std::make_unique<FrameRunner>(network_, settings_, own)).get());
+            idle_.push_front(
+                runners_.emplace_back(std::make_unique<FrameRunner>(network_, settings_, own, queueing_)).get());
         allocator_ = pinnedAllocatorFor(runners_[0]->device());
         slots_.resize((runners_.size() + 1) * settings_.largestBatch + 1);
     }
@@ -206,6 +207,7 @@ private:
 
     DetectorSettings settings_;
     Network network_;
+    std::mutex queueing_;
     std::vector<std::unique_ptr<FrameRunner>> runners_;
     MatAllocator* allocator_ = nullptr;
 

@@ -15,8 +15,10 @@ struct Row {
 
 } // namespace
 
-FrameRunner::FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options)
-    : network_(network), settings_(settings), engine_(options), preprocessor_(settings, engine_.target()),
+FrameRunner::FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options,
+                         std::mutex& queueing)
+    : network_(network), queueing_(queueing), settings_(settings), engine_(options),
+      preprocessor_(settings, engine_.target()),
       boxesAreInPixels_(!network.layers.back().parameters->get<bool>("normalized_bbox", true)) {
     if (const std::string& reason = preprocessor_.fallbackReason(); !reason.empty()) {
         if (options.strict)
@@ -46,11 +48,14 @@ std::vector<std::vector<Detection>> FrameRunner::run(const std::vector<Mat>& fra
     while (images < static_cast<int>(frames.size()))
         images = std::min(2 * images, settings_.largestBatch);
     const Batch& batch = batchOf(images);
-    engine_.start(batch.request, {preprocessor_.feedOf(frames, images)});
+    {
+        const std::lock_guard turn(queueing_);
+        engine_.start(batch.request, {preprocessor_.feedOf(frames, images)});
+    }
     engine_.finish();
 
     std::vector<std::vector<Detection>> detections(frames.size());
-    const auto* rows = reinterpret_cast<const Row*>(engine_.output(0));
+    const auto* rows = reinterpret_cast<const Row*>(engine_.output(0).get());
     const Size2f extent = boxesAreInPixels_ ? Size2f(settings_.size) : Size2f(1, 1);
     for (const Row* row = rows; row != rows + batch.rows; ++row) {
         const auto image = static_cast<size_t>(row->image);

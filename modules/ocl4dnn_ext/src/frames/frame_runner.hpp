@@ -5,12 +5,15 @@
 #include "../frontend/network.hpp"
 #include "preprocessor.hpp"
 
+#include <mutex>
+
 namespace cv::ocl4dnn_ext {
 
 class FrameRunner {
 public:
-    // The network ends in a DetectionOutput, and must outlive this.
-    FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options);
+    // The network ends in a DetectionOutput, and must outlive this. Runners that share `queueing` take turns at the
+    // driver, where they would otherwise wait for each other at every launch.
+    FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options, std::mutex& queueing);
 
     // The frames are continuous, and no more than the largest batch.
     std::vector<std::vector<Detection>> run(const std::vector<Mat>& frames);
@@ -27,6 +30,7 @@ private:
     const Batch& batchOf(int images);
 
     const Network& network_;
+    std::mutex& queueing_;
     DetectorSettings settings_;
     Engine engine_;
     Preprocessor preprocessor_;

@@ -6,6 +6,8 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
+using Memory = std::shared_ptr<void>;
+
 class PinnedAllocator : public MatAllocator {
 public:
     explicit PinnedAllocator(Device& device) : device_(device) {}
@@ -20,7 +22,7 @@ public:
                 steps[axis] = bytes;
         auto memory = std::make_unique<Memory>(device_.allocatePinned(bytes));
         auto* record = new UMatData(this);
-        record->data = record->origdata = memory->get();
+        record->data = record->origdata = static_cast<uchar*>(memory->get());
         record->size = bytes;
         record->userdata = memory.release();
         return record;
@@ -37,8 +39,6 @@ public:
     }
 
 private:
-    using Memory = std::shared_ptr<unsigned char>;
-
     Device& device_;
 };
 
@@ -49,6 +49,14 @@ MatAllocator* pinnedAllocatorFor(Device& device) {
     static auto& allocators = *new std::map<Device*, PinnedAllocator>;
     const std::lock_guard lock(mutex);
     return &allocators.try_emplace(&device, device).first->second;
+}
+
+void attachOwner(Mat& mat, std::shared_ptr<void> memory, Device& device) {
+    mat.u = new UMatData(pinnedAllocatorFor(device));
+    mat.u->data = mat.u->origdata = mat.data;
+    mat.u->size = mat.total() * mat.elemSize();
+    mat.u->userdata = new Memory(std::move(memory));
+    mat.addref();
 }
 
 } // namespace cv::ocl4dnn_ext

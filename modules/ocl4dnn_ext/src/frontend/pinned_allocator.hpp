@@ -10,4 +10,7 @@ namespace cv::ocl4dnn_ext {
 // It lives as long as the process.
 MatAllocator* pinnedAllocatorFor(Device& device);
 
+// Makes a Mat over foreign data keep `memory` alive, as do its copies.
+void attachOwner(Mat& mat, std::shared_ptr<void> memory, Device& device);
+
 } // namespace cv::ocl4dnn_ext

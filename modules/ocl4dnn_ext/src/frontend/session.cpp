@@ -41,6 +41,8 @@ void Session::sizeFor(const std::vector<Shape>& shapes) {
 void Session::beginSetUp(const std::vector<Shape>& inputs) {
     inputShapes_ = inputs;
     request_.reset();
+    // A stock Net now moves to new blobs, so those that the program holds keep their values.
+    engine_->releaseOutputs();
     // OpenCV decides this once for each size, and then scales a float input in place again at every forward.
     inputLayer_->skipsConversion = true;
 }
@@ -105,8 +107,13 @@ void Session::startFrame() {
 Mat Session::output(int layer, size_t port) {
     engine_->finish();
     const Shape& shape = requested_->at(layer)->stockOutputs[port].shape;
-    return {static_cast<int>(shape.size()), shape.data(), CV_32F,
-            const_cast<float*>(engine_->output(firstOutputs_[layer] + port))};
+    std::shared_ptr<float> values = engine_->output(firstOutputs_[layer] + port);
+    Mat result(static_cast<int>(shape.size()), shape.data(), CV_32F, values.get());
+    // A smaller output costs less to copy than its memory would to replace.
+    constexpr size_t fewestLent = 64 << 10;
+    if (values.use_count() > 0 && result.total() >= fewestLent)
+        attachOwner(result, std::move(values), engine_->target().device);
+    return result;
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -31,7 +31,7 @@ public:
 
     void startFrame();
     bool isWanted(int layer) const { return isWanted_[layer]; }
-    // Waits for the frame. Valid until the next one starts.
+    // Waits for the frame. Valid until the next one starts, and only a large one owns its memory.
     Mat output(int layer, size_t port);
     int outputType(int layer, size_t port) const { return requested_->at(layer)->stockOutputs[port].type; }
 

@@ -31,6 +31,8 @@ void copyOut(const Mat& result, int type, OutputArrayOfArrays outputs, int port)
     }
     if (outputs.isUMatVector())
         values.copyTo(outputs.getUMatRef(port));
+    else if (values.u && values.size == outputs.getMatRef(port).size)
+        outputs.getMatRef(port) = values;
     else
         values.copyTo(outputs.getMatRef(port));
 }

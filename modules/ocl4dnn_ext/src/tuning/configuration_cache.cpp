@@ -58,9 +58,9 @@ struct ConfigurationCache::State {
     EntryFolder verdicts;
 };
 
-ConfigurationCache::ConfigurationCache(std::filesystem::path cacheFolder, DeviceIdentity device,
+ConfigurationCache::ConfigurationCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
                                        const std::vector<EmbeddedFile>& shippedFiles)
-    : state_(std::make_shared<State>(std::move(cacheFolder), std::move(device), shippedFiles)) {}
+    : state_(std::make_shared<State>(cacheFolder, std::move(device), shippedFiles)) {}
 
 TuningLookup ConfigurationCache::find(const std::string& operation) const {
     const std::string& device = state_->device.name;

@@ -33,7 +33,7 @@ struct Verdict {
 // never throws because of the disk.
 class ConfigurationCache {
 public:
-    ConfigurationCache(std::filesystem::path cacheFolder, DeviceIdentity device,
+    ConfigurationCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
                        const std::vector<EmbeddedFile>& shippedFiles = shippedTuningFiles());
 
     TuningLookup find(const std::string& operation) const;

@@ -27,9 +27,9 @@ float sumMagnitude(const Task& task) {
     const auto* convolution = task.as<Convolution>();
     if (!convolution)
         return 0;
-    const auto depth = static_cast<float>(convolution->weights.values().size() / convolution->bias.size());
+    const size_t depth = convolution->weights.values().size() / convolution->bias.size();
     const float filtered = convolution->prefilter ? std::max(1.0F, convolution->prefilter->weights.largest() / 4) : 1;
-    return filtered * convolution->weights.largest() * std::sqrt(depth) / 4;
+    return filtered * convolution->weights.largest() * std::sqrt(static_cast<float>(depth)) / 4;
 }
 
 std::string describePosition(size_t output, const Shape& coordinates) {

@@ -94,6 +94,17 @@ TEST_F(Api, SizeBatchAndOutputsChangeBetweenFrames) {
             expectFrameMatches(net, builder, {randomTensor(shape, ++seed)}, layers);
 }
 
+TEST_F(Api, LargeOutputsOutliveOtherRequestsAndTheNet) {
+    input = randomTensor({2, 3, 70, 70});
+    net.setInput(input);
+    const cv::Mat held = net.forward("conv1");
+    net.setInput(randomTensor({2, 3, 70, 70}, 2));
+    net.forward("left");
+    EXPECT_FALSE(matches(net.forward("conv1"), held));
+    net = Net();
+    EXPECT_TRUE(matches(held, expected("conv1")));
+}
+
 TEST_F(Api, ScaleAndMean) {
     expectSameAfterSetInput(input, 0.5);
     expectSameAfterSetInput(input, 2, {0.1, -0.2, 0.3});

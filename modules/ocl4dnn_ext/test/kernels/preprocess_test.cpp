@@ -1,0 +1,45 @@
+#include "sweep.hpp"
+
+#include "kernels/arguments.hpp"
+#include "opencl/frames.h"
+
+#include <opencv2/dnn.hpp>
+
+namespace cv::ocl4dnn_ext::test {
+namespace {
+
+// The largest difference from blobFromImage, in grey levels.
+double errorOfPreprocessing(Size from, Size to) {
+    Mat frame(from, CV_8UC3);
+    RNG(1).fill(frame, RNG::UNIFORM, 0, 256);
+    const Mat expected = dnn::blobFromImage(frame, 1, to, {1, 2, 3}, true);
+    const PreprocessArguments arguments{{{0, from.width, from.height, 3}}, 0, to.width, to.height, 3, 1, 1, {1, 2, 3}};
+
+    constexpr int groupSize = 64;
+    constexpr int groups = 4;
+    Device& device = native().device;
+    const Buffer pixels = device.allocate(frame.total() * 3);
+    const Buffer input = device.allocate(expected.total() * sizeof(float));
+    const Kernel kernel = device.makeKernel({"preprocess", {{"GROUP_SIZE", groupSize}, {"GROUPS_PER_FRAME", groups}}},
+                                            native().programs, groups, {pixels, input, byValue(arguments)});
+    Mat actual = expected.clone();
+    Queue queue(device);
+    queue.write(pixels, 0, pixels.bytes, frame.data);
+    queue.fill(input, 0, input.bytes, poison);
+    queue.launch(kernel);
+    queue.read(input, 0, input.bytes, actual.data);
+    queue.finish();
+    return checkRange(actual) ? norm(actual, expected, NORM_INF) : infinity;
+}
+
+TEST(Preprocessing, IsWithinOneGreyLevel) {
+    for (const Size from : {Size(1, 1), Size(17, 13), Size(34, 26), Size(5, 40), Size(640, 480), Size(32767, 2)})
+        EXPECT_LE(errorOfPreprocessing(from, {17, 13}), 1) << from;
+}
+
+TEST(Small, PreprocessingForDetection) {
+    EXPECT_LE(errorOfPreprocessing({13, 3}, {9, 5}), 1);
+}
+
+} // namespace
+} // namespace cv::ocl4dnn_ext::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "perf/rows.hpp"
+
+#include "graph/placement.hpp"
+
+namespace perf {
+
+//! A row's jobs, before any kernel is chosen.
+cv::ocl4dnn_ext::Schedule scheduleOf(const Row& row);
+
+} // namespace perf
