@@ -78,7 +78,7 @@ void Preprocessor::enqueue(const std::vector<Mat>& frames, int batch, Queue& que
                            size_t offset) {
     PreprocessArguments arguments{{},
                                   static_cast<int>(offset / sizeof(float)),
-                                  settings_.size.width,
+                                  divisorOf(settings_.size.width),
                                   settings_.size.height,
                                   settings_.channels,
                                   settings_.swapRB,

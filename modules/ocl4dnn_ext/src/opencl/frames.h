@@ -2,6 +2,8 @@
 #ifndef OCL4DNN_FRAMES_H
 #define OCL4DNN_FRAMES_H
 
+#include "arguments.h"
+
 // NOLINTBEGIN(modernize-use-using, modernize-avoid-c-arrays)
 
 enum { MOST_FRAMES = 8 };
@@ -13,7 +15,9 @@ typedef struct {
 
 typedef struct {
     FrameLayout frames[MOST_FRAMES];
-    int outputOffset, width, height, channels;
+    int outputOffset;
+    Divisor width;
+    int height, channels;
     int swapsRedAndBlue;
     float scale, means[3];
 } PreprocessArguments;

@@ -29,7 +29,7 @@ INLINE int blendedRow(const __global uchar* row, int channels, Blend x) {
 KERNEL preprocess(const __global uchar* restrict pixels, __global float* arena, PreprocessArguments arguments) {
     const uint image = (uint)get_group_id(0) / GROUPS_PER_FRAME;
     const uint pixel = (uint)get_global_id(0) - image * GROUPS_PER_FRAME * GROUP_SIZE;
-    const uint plane = arguments.width * arguments.height;
+    const uint plane = arguments.width.value * arguments.height;
     if (pixel >= plane)
         return;
     // Indexing the arguments would copy them all to private memory.
@@ -39,8 +39,9 @@ KERNEL preprocess(const __global uchar* restrict pixels, __global float* arena, 
         if (image == other)
             frame = arguments.frames[other];
 
-    const Blend x = blendAt(pixel % arguments.width, frame.width, arguments.width);
-    const Blend y = blendAt(pixel / arguments.width, frame.height, arguments.height);
+    int row = pixel;
+    const Blend x = blendAt(peel(&row, arguments.width), frame.width, arguments.width.value);
+    const Blend y = blendAt(row, frame.height, arguments.height);
     const int pitch = frame.width * frame.channels;
     UNROLL
     for (int channel = 0; channel < 3; ++channel) {

@@ -1,19 +1,21 @@
 #include "sweep.hpp"
 
 #include "kernels/arguments.hpp"
-#include "opencl/frames.h"
 
 #include <opencv2/dnn.hpp>
 
 namespace cv::ocl4dnn_ext::test {
 namespace {
 
+#include "opencl/frames.h"
+
 // The largest difference from blobFromImage, in grey levels.
 double errorOfPreprocessing(Size from, Size to) {
     Mat frame(from, CV_8UC3);
     RNG(1).fill(frame, RNG::UNIFORM, 0, 256);
     const Mat expected = dnn::blobFromImage(frame, 1, to, {1, 2, 3}, true);
-    const PreprocessArguments arguments{{{0, from.width, from.height, 3}}, 0, to.width, to.height, 3, 1, 1, {1, 2, 3}};
+    const PreprocessArguments arguments{
+        {{0, from.width, from.height, 3}}, 0, divisorOf(to.width), to.height, 3, 1, 1, {1, 2, 3}};
 
     constexpr int groupSize = 64;
     constexpr int groups = 4;
@@ -37,7 +39,7 @@ TEST(Preprocessing, IsWithinOneGreyLevel) {
         EXPECT_LE(errorOfPreprocessing(from, {17, 13}), 1) << from;
 }
 
-TEST(Small, PreprocessingForDetection) {
+TEST(Small, Preprocessing) {
     EXPECT_LE(errorOfPreprocessing({13, 3}, {9, 5}), 1);
 }
 
