@@ -197,6 +197,8 @@ private:
         --borrowers_;
         idle_.erase(std::find(idle_.begin(), idle_.end(), &runner));
         lock.unlock();
+        // The workers that paused may go on with the other runner.
+        work_.notify_all();
         std::packaged_task<void()> task(use);
         task();
         lock.lock();
