@@ -126,6 +126,8 @@ private:
         std::string text;
         if (row.timed == Timed::DetectionOutput)
             text += "Device time of DetectionOutput alone. ";
+        if (row.timed == Timed::Frame)
+            text += cv::format("setInput takes %.2f ms. ", result.timing.copyMilliseconds);
         if (row.timed == Timed::Detector)
             text += cv::format("%.0f frames a second. ", 1000 / result.timing.milliseconds);
         if (const auto base = results_.find(row.baseline); base != results_.end())

@@ -30,6 +30,7 @@ public:
     double runMilliseconds(cv::dnn::Net& net) {
         const Clock::time_point start = Clock::now();
         net.setInput(input_);
+        copyTimes_.push_back(millisecondsSince(start));
         net.forward(outputs_, layers_);
         return millisecondsSince(start);
     }
@@ -44,7 +45,8 @@ public:
         for (double spent = 0; spent < timedMilliseconds || times.size() < fewestRuns; spent += times.back())
             times.push_back(runMilliseconds(net));
         std::sort(times.begin(), times.end());
-        return {times[times.size() / 2], checkLastRun()};
+        std::sort(copyTimes_.begin(), copyTimes_.end());
+        return {times[times.size() / 2], checkLastRun(), copyTimes_[copyTimes_.size() / 2]};
     }
 
 private:
@@ -53,6 +55,7 @@ private:
     support::Names layers_;
     support::Accuracy accuracy_;
     std::vector<cv::Mat> outputs_;
+    std::vector<double> copyTimes_;
 };
 
 double deviceMilliseconds(const engine::Report& report, const std::string& layer) {

@@ -10,6 +10,8 @@ namespace perf {
 struct Timing {
     double milliseconds = 0;
     support::Comparison check;
+    //! The part that OpenCV's setInput takes to copy the blob.
+    double copyMilliseconds = 0;
 };
 
 struct Measurement {

@@ -13,7 +13,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // How far down its list each job gets in each round, so that a short budget still reaches them all.
-constexpr size_t breadths[] = {4, 10, 24, 56};
+constexpr size_t breadths[] = {4, 10, 20, 36};
 
 struct Search {
     const Job* job = nullptr;
