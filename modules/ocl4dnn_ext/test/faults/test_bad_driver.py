@@ -65,7 +65,7 @@ def test_a_new_driver_keeps_the_tuning_and_repeats_the_check(tool):
 def test_the_tuner_never_keeps_a_broken_kernel(tool):
     kernel = first_kernel(tool, CONVOLUTION)
     tool("cache", "clear")
-    tool("tune", *CONVOLUTION, "--budget", 2, **breaking(kernel, "wrong"))
+    tool("tune", *CONVOLUTION, "--budget", 600, **breaking(kernel, "wrong"))
     assert f"configuration {kernel.split()[0]} " not in tool("cache", "export").stdout
 
 
