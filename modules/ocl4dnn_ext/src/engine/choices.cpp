@@ -68,7 +68,10 @@ bool isQuickerFused(const SeparablePair& pair, const Schedule& schedule, const T
     constexpr double queueingMicroseconds = 1.2;
     const auto timeOf = [&](const Job& job) {
         std::set<std::string> inUse;
-        return shortlistFor(job, target, inUse).candidates.front().configuration.microseconds;
+        const Configuration first = shortlistFor(job, target, inUse).candidates.front().configuration;
+        const std::optional<Verdict> verdict = storedVerdict(job, first.recipe(job, target.traits), target);
+        // Few kernels can fuse, so a driver that breaks one is better served by the pair.
+        return &job == &pair.fused && verdict && !verdict->passed ? lastResort : first.microseconds;
     };
     return timeOf(pair.fused) <
            timeOf(schedule.jobs[pair.depthwise]) + timeOf(schedule.jobs[pair.pointwise]) + queueingMicroseconds;

@@ -21,7 +21,10 @@ MemoryPlan memoryFor(const Schedule& schedule, const std::vector<Choice>& choice
     for (size_t job = 0; job < choices.size(); ++job)
         if (choices[job].candidate)
             scratchBytes[job] = choices[job].candidate->configuration.recipe(schedule.jobs[job], traits).scratchBytes;
-    return planMemory(schedule, scratchBytes);
+    // A barred kernel's replacement may need more scratch than was allowed for.
+    MemoryPlan memory = planMemory(schedule, scratchBytes);
+    requireIndexable(memory.arenaBytes);
+    return memory;
 }
 
 struct Step {

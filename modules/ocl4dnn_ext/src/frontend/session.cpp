@@ -4,8 +4,26 @@
 #include "import.hpp"
 #include "pinned_allocator.hpp"
 
+#include <cstring>
+#include <utility>
+
 namespace cv::ocl4dnn_ext {
 namespace {
+
+// setParam() may be handed the very blob that getParam() gave, edited. Every frame cannot read all the weights, but a
+// few of them show an edit of the whole.
+std::uint64_t sampleOf(const std::vector<Mat>& blobs) {
+    std::uint64_t sample = 0;
+    for (const Mat& blob : blobs) {
+        const size_t words = blob.isContinuous() ? blob.total() * blob.elemSize() / 4 : 0;
+        for (size_t third = 0; third < 3 && words > 0; ++third) {
+            std::uint32_t word = 0;
+            std::memcpy(&word, blob.data + 4 * ((words - 1) * third / 2), 4);
+            sample = sample * 0x100000001b3 + word;
+        }
+    }
+    return sample;
+}
 
 Feed feedOf(const float* values, size_t count) {
     return {[=](Queue& queue, const Buffer& arena, size_t offset) {
@@ -18,7 +36,10 @@ Feed feedOf(const float* values, size_t count) {
 
 Session::Session(Network network, std::unique_ptr<Engine> engine)
     : network_(std::move(network)), convertedInputs_(network_.inputCount), engine_(std::move(engine)),
-      isWanted_(network_.layers.size()) {}
+      isWanted_(network_.layers.size()) {
+    for (const NetworkLayer& layer : network_.layers)
+        blobSamples_.push_back(sampleOf(layer.blobs));
+}
 
 void Session::attachInputs(const dnn::Net& net) {
     inputLayer_ = &inputLayerOf(net);
@@ -50,7 +71,9 @@ void Session::beginSetUp(const std::vector<Shape>& inputs) {
 void Session::updateBlobs(int layer, const std::vector<Mat>& blobs) {
     std::vector<Mat>& known = network_.layers[layer].blobs;
     const auto isSame = [](const Mat& a, const Mat& b) { return a.data == b.data; };
-    if (!std::equal(known.begin(), known.end(), blobs.begin(), blobs.end(), isSame)) {
+    const std::uint64_t sample = sampleOf(blobs);
+    if (std::exchange(blobSamples_[layer], sample) != sample ||
+        !std::equal(known.begin(), known.end(), blobs.begin(), blobs.end(), isSame)) {
         known = blobs;
         forgetCompiled();
     }

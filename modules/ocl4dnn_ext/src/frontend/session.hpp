@@ -40,6 +40,7 @@ private:
     void makeRequest();
 
     Network network_;
+    std::vector<std::uint64_t> blobSamples_; // by layer
     InputLayer* inputLayer_ = nullptr;
     std::vector<Mat> convertedInputs_;
     std::unique_ptr<Engine> engine_; // destroyed first, since a frame may still be reading the inputs

@@ -30,6 +30,7 @@ struct Task {
     Operation operation;
     std::vector<Operand> inputs;
     std::vector<Operand> outputs;
+    std::vector<std::string> layers;
 
     template <typename Kind>
     const Kind* as() const {

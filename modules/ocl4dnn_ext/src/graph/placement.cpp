@@ -156,11 +156,11 @@ private:
         if (source.storage == destination.storage && source.offset == destination.offset)
             return;
         const Node* origin = node.layers.empty() ? graph_.producerOf(node.inputs[0]) : &node;
-        schedule_.jobs.push_back({{{Elementwise(), {source}, {destination}}}, origin ? origin->layers : node.layers});
+        schedule_.jobs.push_back({{{Elementwise(), {source}, {destination}, origin ? origin->layers : node.layers}}});
     }
 
     void emitTask(const Node& node) {
-        Task task{node.operation};
+        Task task{node.operation, {}, {}, node.layers};
         for (const TensorId input : node.inputs)
             task.inputs.push_back(viewOf(input));
         for (const TensorId output : node.outputs)
@@ -171,9 +171,7 @@ private:
                     fullPrecision_[operand.storage] = true;
         if (!node.sharesLaunchWithPrevious)
             schedule_.jobs.emplace_back();
-        Job& job = schedule_.jobs.back();
-        job.tasks.push_back(std::move(task));
-        job.layers.insert(job.layers.end(), node.layers.begin(), node.layers.end());
+        schedule_.jobs.back().tasks.push_back(std::move(task));
     }
 
     void storeInHalves() {
@@ -201,7 +199,8 @@ bool fitOneProgram(const Task& a, const Task& b) {
         return std::tuple(input.isHalf, task.inputs.back().isHalf, task.outputs[0].isHalf, task.outputs.back().isHalf,
                           input.holdsVectors(16 / input.elementBytes()));
     };
-    return kindOf(a) == kindOf(b);
+    // The kernel for planar first layers takes one at a time.
+    return kindOf(a) == kindOf(b) && a.inputs[0].strides[3] == 1 && b.inputs[0].strides[3] == 1;
 }
 
 std::vector<Job> splitMixedJobs(std::vector<Job> jobs) {
@@ -214,7 +213,8 @@ std::vector<Job> splitMixedJobs(std::vector<Job> jobs) {
                 return other.tasks.size() < mostTasks && fitOneProgram(other.task(), task);
             });
             if (home == split.end())
-                home = split.insert(home, Job{{}, job.layers});
+                home = split.insert(home, Job());
+            home->layers.insert(home->layers.end(), task.layers.begin(), task.layers.end());
             home->tasks.push_back(std::move(task));
         }
     }

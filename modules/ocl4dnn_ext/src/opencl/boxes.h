@@ -1,4 +1,5 @@
-// Boxes are (left, top, right, bottom). A list is one class of one image.
+// Boxes are (left, top, right, bottom), built from scalars because Oclgrind crashes on a vector that is widened.
+// A list is one class of one image.
 #ifndef OCL4DNN_BOXES_H
 #define OCL4DNN_BOXES_H
 
@@ -23,10 +24,11 @@ INLINE float4 decodeBox(SOURCE source, DetectionArguments detection, int image, 
         const float2 size = anchor.zw - anchor.xy + detection.edge;
         const float2 center = delta.xy * size + (anchor.xy + size * 0.5F);
         const float2 halfSize = exp(delta.zw) * size * 0.5F;
-        box = (float4)(center - halfSize, center + halfSize);
+        box = (float4)(center.x - halfSize.x, center.y - halfSize.y, center.x + halfSize.x, center.y + halfSize.y);
     }
-    const float2 corner = (float2)(detection.clipRight, detection.clipBottom);
-    return detection.clips ? fmax(fmin(box, corner.xyxy), 0) : box;
+    const float4 corner =
+        (float4)(detection.clipRight, detection.clipBottom, detection.clipRight, detection.clipBottom);
+    return detection.clips ? fmax(fmin(box, corner), 0) : box;
 }
 
 INLINE float areaOf(float4 box, float edge) {
@@ -35,7 +37,7 @@ INLINE float areaOf(float4 box, float edge) {
 
 // Where two boxes intersect, neither is inverted. Multiplying avoids a division, which OpenCL need not round exactly.
 INLINE bool overlapsTooMuch(DetectionArguments detection, float4 a, float4 b) {
-    const float4 common = (float4)(fmax(a.xy, b.xy), fmin(a.zw, b.zw));
+    const float4 common = (float4)(fmax(a.x, b.x), fmax(a.y, b.y), fmin(a.z, b.z), fmin(a.w, b.w));
     const float shared = areaOf(common, detection.edge);
     const float either = areaOf(a, detection.edge) + areaOf(b, detection.edge) - shared;
     return (common.z >= common.x) & (common.w >= common.y) & (shared > detection.overlapThreshold * either);

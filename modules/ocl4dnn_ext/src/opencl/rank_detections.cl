@@ -61,7 +61,9 @@ KERNEL rank_detections(__global float* arena, DetectionArguments detection) {
     __global float* rows = arena + detection.rowOffset;
     if (exists && searcher == 0 && rank < detection.rowsPerImage) {
         __global float* row = rows + (firstRow + rank) * DETECTION_ROW;
-        vstore3((float3)(image, label, score), 0, row);
+        row[0] = image;
+        row[1] = label;
+        row[2] = score;
         vstore4(box, 0, row + 3);
     }
     const int end = detection.images * detection.rowsPerImage * DETECTION_ROW;

@@ -2,6 +2,7 @@
 
 #include "../device/abilities.hpp"
 #include "../device/digest.hpp"
+#include "../graph/memory_plan.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -33,6 +34,11 @@ std::vector<Buffer> Target::dataOf(const Recipe& recipe) {
             if (const auto* data = std::get_if<DeviceData>(&argument))
                 buffers.push_back(device.share(data->key, data->contents));
     return buffers;
+}
+
+void requireIndexable(size_t arenaBytes) {
+    if (arenaBytes > largestArenaBytes)
+        throw DeviceError("its tensors would pass the 4 GiB that a kernel can index", true);
 }
 
 std::string sourceDigestOf(const Recipe& recipe) {

@@ -24,6 +24,9 @@ struct Target {
     bool isPortable;
 };
 
+// Throws a DeviceError for lack of memory if kernels could not index an arena of this size.
+void requireIndexable(size_t arenaBytes);
+
 // Changes with the code of any of the recipe's kernels.
 std::string sourceDigestOf(const Recipe& recipe);
 

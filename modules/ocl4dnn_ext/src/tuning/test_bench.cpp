@@ -4,6 +4,7 @@
 #include "seeded_inputs.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -18,6 +19,42 @@ void rewriteWhole(Queue& queue, const Buffer& buffer) {
     queue.finish();
 }
 
+// A kernel may rightly multiply the padding by a weight that is no number, and must not be barred for it.
+void tameWeights(Convolution& convolution) {
+    const auto isWild = [](float value) { return !(std::abs(value) < 1e15F); };
+    if (const std::vector<float>& values = convolution.weights.values();
+        std::any_of(values.begin(), values.end(), isWild)) {
+        std::vector<float> tamed = values;
+        std::replace_if(tamed.begin(), tamed.end(), isWild, 0.0F);
+        convolution.weights = Weights(std::move(tamed));
+    }
+    if (convolution.prefilter) {
+        const auto prefilter = std::make_shared<Convolution>(*convolution.prefilter);
+        tameWeights(*prefilter);
+        convolution.prefilter = prefilter;
+    }
+}
+
+// Moves operands to `start` and beyond, between guards and as aligned as before. Those that share a storage, as the
+// parts of a concatenation do, share a region. Returns where the last region ends.
+size_t placeOperands(const std::vector<Operand*>& operands, size_t start) {
+    std::map<int, std::vector<Operand*>> byStorage;
+    for (Operand* operand : operands)
+        byStorage[operand->storage].push_back(operand);
+    for (const auto& [storage, parts] : byStorage) {
+        size_t first = SIZE_MAX;
+        size_t end = 0;
+        for (const Operand* part : parts) {
+            first = std::min(first, part->firstByte() / arenaAlignment * arenaAlignment);
+            end = std::max(end, part->firstByte() + part->spanBytes());
+        }
+        for (Operand* part : parts)
+            part->offset = static_cast<int>((start + guardBytes + part->firstByte() - first) / part->elementBytes());
+        start = roundUp(start + end - first + 2 * guardBytes, arenaAlignment);
+    }
+    return start;
+}
+
 } // namespace
 
 TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
@@ -25,25 +62,29 @@ TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
       stopwatch_(target.device, target.programs) {
     job_.scratchOffset = static_cast<int>(scratchStart_ / sizeof(float));
     std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
-    for (const Task& task : job_.tasks) {
+    for (Task& task : job_.tasks) {
+        if (auto* convolution = std::get_if<Convolution>(&task.operation))
+            tameWeights(*convolution);
         seedInputs(task, host_, rigour.inputScale);
-        expectations_.emplace_back(task, host_, rigour);
     }
+    // Tasks may share an input, so none is computed until all are seeded.
+    for (const Task& task : job_.tasks)
+        expectations_.emplace_back(task, host_, rigour);
 }
 
-// Gives each operand memory of its own, with the alignment that it has in the network. Returns where that ends.
+// Returns where the outputs end.
 size_t TestBench::layOut() {
-    size_t end = arenaAlignment;
-    const auto placeOperand = [&](Operand& operand) {
-        const size_t start = end + guardBytes + operand.firstByte() % arenaAlignment;
-        operand.offset = static_cast<int>(start / operand.elementBytes());
-        end = roundUp(start + operand.spanBytes() + guardBytes, arenaAlignment);
-    };
-    for (Task& task : job_.tasks)
-        std::for_each(task.inputs.begin(), task.inputs.end(), placeOperand);
-    outputsStart_ = end;
-    for (Task& task : job_.tasks)
-        std::for_each(task.outputs.begin(), task.outputs.end(), placeOperand);
+    std::vector<Operand*> inputs;
+    std::vector<Operand*> outputs;
+    for (Task& task : job_.tasks) {
+        for (Operand& input : task.inputs)
+            inputs.push_back(&input);
+        for (Operand& output : task.outputs)
+            outputs.push_back(&output);
+    }
+    outputsStart_ = placeOperands(inputs, arenaAlignment);
+    const size_t end = placeOperands(outputs, outputsStart_);
+    requireIndexable(end);
     return end;
 }
 
@@ -60,6 +101,7 @@ Verdict TestBench::check(const Configuration& configuration) {
 
 std::string TestBench::findFault(const Recipe& recipe) {
     const size_t scratchEnd = scratchStart_ + recipe.scratchBytes;
+    requireIndexable(scratchEnd);
     kernels_.clear();
     if (arena_.bytes < scratchEnd + guardBytes) {
         arena_ = {};

@@ -80,15 +80,19 @@ Job inHalves(Job job) {
 
 Job together(const std::vector<Job>& jobs) {
     Job joined;
-    for (const Job& job : jobs)
-        joined.tasks.push_back(job.task());
+    for (const Job& job : jobs) {
+        Task& task = joined.tasks.emplace_back(job.task());
+        for (std::vector<Operand>* operands : {&task.inputs, &task.outputs})
+            for (Operand& operand : *operands)
+                operand.storage += 4 * static_cast<int>(joined.tasks.size());
+    }
     return joined;
 }
 
 Job withResidual(Job job, Residual residual) {
     Task& task = job.tasks[0];
     std::get<Convolution>(task.operation).residual = residual;
-    task.inputs.push_back(task.outputs[0]);
+    task.inputs.push_back(denseOperand(task.outputs[0].shape, 2));
     return job;
 }
 

@@ -50,6 +50,38 @@ TEST(SelfCheck, CatchesAStrayWrite) {
     EXPECT_EQ(faultOf(family), "it wrote outside its outputs");
 }
 
+TEST(SelfCheck, BlamesNoKernelForAModelsWildWeights) {
+    const Family family = directFamily();
+    for (const float wild : {std::nanf(""), infinity, 3e38F}) {
+        Job job = convolution({1, 5, 5, 16}, 16, square(3, 1, 1));
+        Weights& weights = std::get<Convolution>(job.tasks[0].operation).weights;
+        std::vector<float> values = weights.values();
+        values[0] = wild;
+        weights = Weights(values);
+        expectRight(job, {{direct(4, 2, native())}, &family}, native());
+    }
+}
+
+TEST(SelfCheck, KeepsAConcatenationsPartsInOneRegion) {
+    // The two rows lie 96 MB apart, so twelve regions would take more than a gigabyte.
+    Job job;
+    for (int part = 0; part < 12; ++part) {
+        job.tasks.push_back(convolution({2, 1, 1, 4}, 16).task());
+        job.tasks.back().outputs[0].strides[0] = 24 << 20;
+        job.tasks.back().outputs[0].offset = 16 * part;
+    }
+    int extent = 0;
+    const Family family{"measuring", {}, [&](const Job& placed, const Defines& tunables, const DeviceTraits& traits) {
+                            extent = placed.scratchOffset;
+                            return referenceConvolutionFamily().recipe(placed, tunables, traits);
+                        }};
+    expectRight(job, {{}, &family}, native());
+    EXPECT_LT(extent, 25 << 20);
+
+    job.tasks[0].outputs[0].strides[0] = 1100 << 20;
+    EXPECT_THROW(TestBench(job, native()), DeviceError);
+}
+
 TEST(SelfCheck, BarsAKernelOnlyOnceAnotherHasPassed) {
     const Job job = convolution({1, 4, 4, 4}, 16);
     const Family wrong = mistaken([](Task& task) { biasOf(task)[0] += 1; });

@@ -202,6 +202,26 @@ TEST_F(Api, SetParamBetweenFrames) {
     expectFrameMatches(net, builder, {input});
 }
 
+TEST_F(Api, SetParamWithTheSameBlobEdited) {
+    expectFrameMatches(net, builder, {input});
+    cv::Mat weights = net.getParam(net.getLayerId("conv1"));
+    weights *= 2;
+    net.setParam(net.getLayerId("conv1"), 0, weights);
+    builder.layer("conv1").blobs[0] = weights.clone();
+    expectFrameMatches(net, builder, {input});
+}
+
+TEST_F(Api, FirstLayersOfTwoSizesEachGetTheirOwnKernel) {
+    NetBuilder stem;
+    stem.convolution("fine", stem.input(), 3, 8, {{"kernel_size", 3}, {"pad", 1}});
+    stem.convolution("coarse", "data", 3, 8, {{"kernel_size", 5}, {"pad", 2}});
+    Net both = onDevice(stem.build());
+    expectFrameMatches(both, stem, {input});
+    const std::vector<engine::StepReport> steps = engine::report(both).steps;
+    EXPECT_EQ(steps.at(0).layers.size(), 1U);
+    EXPECT_EQ(steps.at(1).layers.size(), 1U);
+}
+
 TEST_F(Api, SetPreferableTargetAfterwards) {
     uint64_t seed = 0;
     for (const cv::dnn::Target target : {cv::dnn::DNN_TARGET_OPENCL, cv::dnn::DNN_TARGET_CPU}) {
