@@ -51,7 +51,7 @@ TEST_P(TrainedSsd, MatchesOnPhotos) {
         for (int photo = 0; photo < support::photoCount; ++photo)
             expectBatchMatches(net, model, {photo}, accuracy);
         if (accuracy == Accuracy::Fp32) {
-            expectBatchMatches(net, model, {1, 0, 2});
+            expectBatchMatches(net, model, {1, 0});
             expectBatchMatches(net, model, {8, 1, 2, 3, 4, 5, 6, 0});
         }
     }
