@@ -1,5 +1,7 @@
 """These tests import the installed package: pip install . pytest opencv-python-headless"""
 
+import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -29,3 +31,28 @@ def ssd():
 @pytest.fixture
 def blobs():
     return np.random.default_rng(0).uniform(-1, 1, (4, 1, 3, 16, 16)).astype(np.float32)
+
+
+@pytest.fixture
+def releases_the_gil():
+    """Tells whether another thread gets to run within so many calls of an action."""
+
+    def check(action, calls):
+        started, ran = threading.Event(), threading.Event()
+        other = threading.Thread(target=lambda: started.wait() and ran.set())
+        interval = sys.getswitchinterval()
+        # From here on, only a thread that gives the GIL away loses it.
+        sys.setswitchinterval(300)
+        try:
+            other.start()
+            started.set()
+            for _ in range(calls):
+                action()
+                if ran.is_set():
+                    return True
+            return False
+        finally:
+            sys.setswitchinterval(interval)
+            other.join()
+
+    return check

@@ -4,7 +4,6 @@ import multiprocessing
 import pickle
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -82,7 +81,7 @@ def test_threads_share_a_detector_from_its_first_frame(net, detector, frames):
 
 
 @pytest.mark.parametrize("call", ["detect", "submit", "result", "warmUp", "report", "destroy"])
-def test_other_threads_run_meanwhile(net, detector, frames, call):
+def test_other_threads_run_meanwhile(net, detector, frames, call, releases_the_gil):
     pending = detector.submit(frames[0])
     action = {
         "detect": lambda: detector.detect(frames[0]),
@@ -92,22 +91,7 @@ def test_other_threads_run_meanwhile(net, detector, frames, call):
         "report": detector.report,
         "destroy": lambda: Detector(net),
     }[call]
-    started, ran = threading.Event(), threading.Event()
-    other = threading.Thread(target=lambda: started.wait() and ran.set())
-    interval = sys.getswitchinterval()
-    # From here on, only a thread that gives the GIL away loses it.
-    sys.setswitchinterval(PATIENCE_SECONDS)
-    try:
-        other.start()
-        started.set()
-        for _ in range(1_000_000):
-            action()
-            if ran.is_set():
-                break
-        assert ran.is_set()
-    finally:
-        sys.setswitchinterval(interval)
-        other.join()
+    assert releases_the_gil(action, 1_000_000)
 
 
 def test_bad_input_is_named_and_loses_nothing(cases, net, detector, frames):

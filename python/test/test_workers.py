@@ -5,7 +5,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -21,21 +20,14 @@ def infer(net, blob):
     return net.forward()
 
 
-def test_forward_lets_other_threads_run(ssd, blobs):
+def test_forward_lets_other_threads_run(ssd, blobs, releases_the_gil):
     net = ocl4dnn_ext.readNet(*ssd)
     net.setInput(blobs[0])
-    started, ran = threading.Event(), threading.Event()
-    other = threading.Thread(target=lambda: started.wait() and ran.set())
-    interval = sys.getswitchinterval()
-    # From here on, only a thread that gives the GIL away loses it.
-    sys.setswitchinterval(PATIENCE_SECONDS)
-    try:
-        other.start()
-        started.set()
-        assert any(net.forward() is not None and ran.is_set() for _ in range(10_000))
-    finally:
-        sys.setswitchinterval(interval)
-        other.join()
+
+    def forward():
+        assert net.forward() is not None
+
+    assert releases_the_gil(forward, 10_000)
 
 
 def test_threads_give_the_single_thread_answers(ssd, blobs):

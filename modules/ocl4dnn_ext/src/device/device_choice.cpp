@@ -3,6 +3,8 @@
 #include "../error.hpp"
 #include "opencl.hpp"
 
+#include <opencv2/core.hpp>
+
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
@@ -55,13 +57,8 @@ std::vector<Found> findDevices() {
     return found;
 }
 
-std::string upperCase(std::string text) {
-    std::transform(text.begin(), text.end(), text.begin(), [](unsigned char letter) { return std::toupper(letter); });
-    return text;
-}
-
 bool isOfKind(const Found& device, const std::string& kinds) {
-    std::istringstream alternatives(upperCase(kinds));
+    std::istringstream alternatives(toUpperCase(kinds));
     for (std::string kind; std::getline(alternatives, kind, '|');)
         if (kind == "ALL" || kind == device.listing.kind ||
             (device.listing.kind == "GPU" && kind == (device.isIntegrated ? "IGPU" : "DGPU")))

@@ -12,10 +12,9 @@ struct Footprint {
     size_t arenaBytes = 0;
     size_t dataBytes = 0;
 
-    bool fitsOn(const DeviceTraits& traits) const {
+    bool fitsOn(const Target& target) const {
         // The driver and the self-check need some memory too.
-        return arenaBytes <= std::min(traits.largestAllocation, largestArenaBytes) &&
-               arenaBytes + dataBytes <= traits.memoryBytes / 10 * 9;
+        return arenaBytes <= target.arenaLimit() && arenaBytes + dataBytes <= target.traits.memoryBytes / 10 * 9;
     }
 };
 
@@ -24,11 +23,11 @@ std::string megabytes(size_t bytes) {
 }
 
 void require(const Footprint& footprint, const Target& target) {
-    if (!footprint.fitsOn(target.traits))
+    if (!footprint.fitsOn(target))
         fail("this input needs " + megabytes(footprint.arenaBytes) + " in one allocation and " +
              megabytes(footprint.arenaBytes + footprint.dataBytes) + " in all, but " + target.device.identity().name +
-             " allows " + megabytes(std::min(target.traits.largestAllocation, largestArenaBytes)) + " and has " +
-             megabytes(target.traits.memoryBytes) + ". Use a smaller input or batch");
+             " allows " + megabytes(target.arenaLimit()) + " and has " + megabytes(target.traits.memoryBytes) +
+             ". Use a smaller input or batch");
 }
 
 Footprint footprintOf(const Schedule& schedule, const std::vector<Shortlist>& shortlists, const DeviceTraits& traits) {
@@ -66,15 +65,18 @@ std::vector<SeparablePair> pairsWorthTrying(const Schedule& schedule, const Targ
 bool isQuickerFused(const SeparablePair& pair, const Schedule& schedule, const Target& target) {
     // Where kernels are small, a frame waits for the host to queue them, and device times leave that out.
     constexpr double queueingMicroseconds = 1.2;
-    const auto timeOf = [&](const Job& job) {
+    const auto firstChoice = [&](const Job& job) {
         std::set<std::string> inUse;
-        const Configuration first = shortlistFor(job, target, inUse).candidates.front().configuration;
-        const std::optional<Verdict> verdict = storedVerdict(job, first.recipe(job, target.traits), target);
-        // Few kernels can fuse, so a driver that breaks one is better served by the pair.
-        return &job == &pair.fused && verdict && !verdict->passed ? lastResort : first.microseconds;
+        return shortlistFor(job, target, inUse).candidates.front().configuration;
     };
-    return timeOf(pair.fused) <
-           timeOf(schedule.jobs[pair.depthwise]) + timeOf(schedule.jobs[pair.pointwise]) + queueingMicroseconds;
+    const Configuration fused = firstChoice(pair.fused);
+    const double apart = firstChoice(schedule.jobs[pair.depthwise]).microseconds +
+                         firstChoice(schedule.jobs[pair.pointwise]).microseconds + queueingMicroseconds;
+    if (fused.microseconds >= apart)
+        return false;
+    // Few kernels can fuse, so a driver that breaks one is better served by the pair.
+    const std::optional<Verdict> verdict = storedVerdict(pair.fused, fused.recipe(pair.fused, target.traits), target);
+    return !verdict || verdict->passed;
 }
 
 void reportCpuStep(const Job& job, Choice& choice, const Target& target, bool isStrict) {
@@ -114,7 +116,7 @@ std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool
     std::vector<Shortlist> shortlists;
     for (const Job& job : jobs)
         shortlists.push_back(shortlistFor(job, target, inUse));
-    if (!footprintOf(schedule, shortlists, target.traits).fitsOn(target.traits)) {
+    if (!footprintOf(schedule, shortlists, target.traits).fitsOn(target)) {
         for (size_t job = 0; job < jobs.size(); ++job)
             dropHungryConvolutions(jobs[job], shortlists[job], target.traits);
         require(footprintOf(schedule, shortlists, target.traits), target);

@@ -2,7 +2,6 @@
 
 #include "../error.hpp"
 #include "../frontend/import.hpp"
-#include "../graph/memory_plan.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -32,8 +31,7 @@ const FrameRunner::Batch& FrameRunner::batchOf(int images) {
     if (const auto known = batches_.find(images); known != batches_.end())
         return known->second;
     const Shape input{images, settings_.channels, settings_.size.height, settings_.size.width};
-    const SizedNetwork sized =
-        sizeNetwork(network_, {{input}}, std::min(engine_.target().traits.largestAllocation, largestArenaBytes));
+    const SizedNetwork sized = sizeNetwork(network_, {{input}}, engine_.target().arenaLimit());
     if (sized.back()->inputs[0][0] != images)
         fail("this network cannot take a batch. Leave DetectorSettings::largestBatch at 1");
     const auto makeGraph = [sized](Processor processor) {

@@ -1,6 +1,5 @@
 #include "session.hpp"
 
-#include "../graph/memory_plan.hpp"
 #include "import.hpp"
 #include "pinned_allocator.hpp"
 
@@ -55,8 +54,7 @@ void Session::sizeFor(const std::vector<Shape>& shapes) {
         inputs.push_back({shape, typeOf(*inputLayer_, inputs.size())});
     if (lastSized_ && outputFormats(0) == inputs)
         return;
-    const size_t largestBytes = std::min(engine_->target().traits.largestAllocation, largestArenaBytes);
-    lastSized_ = std::make_shared<const SizedNetwork>(sizeNetwork(network_, inputs, largestBytes));
+    lastSized_ = std::make_shared<const SizedNetwork>(sizeNetwork(network_, inputs, engine_->target().arenaLimit()));
 }
 
 void Session::beginSetUp(const std::vector<Shape>& inputs) {

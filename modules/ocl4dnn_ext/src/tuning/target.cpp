@@ -4,11 +4,17 @@
 #include "../device/digest.hpp"
 #include "../graph/memory_plan.hpp"
 
+#include <algorithm>
+
 namespace cv::ocl4dnn_ext {
 
 Target::Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups)
     : device(chosen), programs(cacheFolder, chosen.identity()), configurations(cacheFolder, chosen.identity()),
       traits(usesSubgroups ? probeAbilities(chosen, programs) : chosen.reportedTraits()), isPortable(!usesSubgroups) {}
+
+size_t Target::arenaLimit() const {
+    return std::min(traits.largestAllocation, largestArenaBytes);
+}
 
 std::vector<Kernel> Target::bind(const Recipe& recipe, const Buffer& arena) {
     std::vector<Kernel> kernels;

@@ -14,6 +14,9 @@ struct Target {
     std::vector<Kernel> bind(const Recipe& recipe, const Buffer& arena);
     std::vector<Buffer> dataOf(const Recipe& recipe);
 
+    // The largest arena that the device allows and that kernels can index.
+    size_t arenaLimit() const;
+
     // The plain kernels have tuning of their own, since they compete only with each other.
     std::string tuningKeyOf(const Job& job) const { return describe(job) + (isPortable ? " portable" : ""); }
 

@@ -84,17 +84,6 @@ void expectSame(const Detections& actual, const Detections& expected, cv::Size f
     }
 }
 
-testing::AssertionResult refuses(const std::function<void()>& action, const std::string& phrase) {
-    try {
-        action();
-    } catch (const cv::Exception& error) {
-        if (error.err.find(phrase) != std::string::npos)
-            return testing::AssertionSuccess();
-        return testing::AssertionFailure() << error.err;
-    }
-    return testing::AssertionFailure() << "nothing was thrown";
-}
-
 TEST(Detector, FindsTheCpusObjectsInAnyFrame) {
     const NetBuilder builder = tinySsd();
     for (const bool swapRB : {false, true}) {
@@ -119,7 +108,7 @@ TEST(Detector, TakesGreyNetworksAndAcceleratedNets) {
     const cv::Mat frame = noise({50, 40}, CV_8U);
     Detector detector(onDevice(tinySsd(1).build()), settings, strict());
     expectSame(detector.detect(frame), cpuDetections(tinySsd(1), frame, settings), frame.size());
-    EXPECT_TRUE(refuses([&] { detector.detect(noise({50, 40})); }, "grey"));
+    EXPECT_TRUE(failsSaying([&] { detector.detect(noise({50, 40})); }, {"grey"}));
 }
 
 TEST(Detector, SubmittedFramesMayBeReusedAndOutliveIt) {
@@ -147,17 +136,17 @@ TEST(Detector, BadInputIsNamedAndLosesNothing) {
         };
     };
     const Net ssd = tinySsd().build();
-    EXPECT_TRUE(refuses(make(Net(), [](auto&) {}), "empty"));
-    EXPECT_TRUE(refuses(make(smallNetwork().build(), [](auto&) {}), "DetectionOutput"));
-    EXPECT_TRUE(refuses(make(ssd, [](auto& settings) { settings.size = {}; }), "size"));
-    EXPECT_TRUE(refuses(make(ssd, [](auto& settings) { settings.largestBatch = 9; }), "largestBatch"));
-    EXPECT_TRUE(refuses(make(ssd, [](auto& settings) { settings.channels = 1; }), "channels"));
+    EXPECT_TRUE(failsSaying(make(Net(), [](auto&) {}), {"empty"}));
+    EXPECT_TRUE(failsSaying(make(smallNetwork().build(), [](auto&) {}), {"DetectionOutput"}));
+    EXPECT_TRUE(failsSaying(make(ssd, [](auto& settings) { settings.size = {}; }), {"size"}));
+    EXPECT_TRUE(failsSaying(make(ssd, [](auto& settings) { settings.largestBatch = 9; }), {"largestBatch"}));
+    EXPECT_TRUE(failsSaying(make(ssd, [](auto& settings) { settings.channels = 1; }), {"channels"}));
 
     Detector detector(ssd, tinySettings(), strict());
     for (int round = 0; round < 5; ++round) {
-        EXPECT_TRUE(refuses([&] { detector.detect(cv::Mat()); }, "empty"));
-        EXPECT_TRUE(refuses([&] { detector.submit(cv::Mat::zeros(9, 9, CV_32FC3)); }, "8-bit"));
-        EXPECT_TRUE(refuses([&] { detector.submit(cv::Mat::zeros(1, 40000, CV_8U)); }, "smaller"));
+        EXPECT_TRUE(failsSaying([&] { detector.detect(cv::Mat()); }, {"empty"}));
+        EXPECT_TRUE(failsSaying([&] { detector.submit(cv::Mat::zeros(9, 9, CV_32FC3)); }, {"8-bit"}));
+        EXPECT_TRUE(failsSaying([&] { detector.submit(cv::Mat::zeros(1, 40000, CV_8U)); }, {"smaller"}));
     }
     const cv::Mat frame = noise({64, 48});
     expectSame(detector.detect(frame), cpuDetections(tinySsd(), frame, tinySettings()), frame.size());

@@ -10,18 +10,6 @@
 namespace network_test {
 namespace {
 
-testing::AssertionResult failsSaying(const std::function<void()>& action, const Names& phrases) {
-    try {
-        action();
-    } catch (const cv::Exception& error) {
-        for (const std::string& phrase : phrases)
-            if (error.err.find(phrase) == std::string::npos)
-                return testing::AssertionFailure() << "'" << phrase << "' is not in: " << error.err;
-        return testing::AssertionSuccess();
-    }
-    return testing::AssertionFailure() << "nothing was thrown";
-}
-
 bool runsOnCpu(Net& net, const NetBuilder& builder) {
     const cv::Mat input = randomTensor({1, 3, 8, 8});
     const Reference reference = cpuAnswer(builder, {input});

@@ -56,6 +56,18 @@ testing::AssertionResult matches(const cv::Mat& actual, const cv::Mat& expected,
     return matches(support::compareTensors(actual, expected, accuracy));
 }
 
+testing::AssertionResult failsSaying(const std::function<void()>& action, const Names& phrases) {
+    try {
+        action();
+    } catch (const cv::Exception& error) {
+        for (const std::string& phrase : phrases)
+            if (error.err.find(phrase) == std::string::npos)
+                return testing::AssertionFailure() << "'" << phrase << "' is not in: " << error.err;
+        return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << "nothing was thrown";
+}
+
 testing::AssertionResult ranOnDevice(const Net& net, Accuracy accuracy, const Names& cpuLayers) {
     const engine::Report report = engine::report(net);
     if (report.precision != precisionOf(accuracy) || !report.fallbackReasons.empty())

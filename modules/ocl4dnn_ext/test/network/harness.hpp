@@ -29,6 +29,9 @@ Net withCpuFallback(Net net, Accuracy accuracy = Accuracy::Fp32);
 testing::AssertionResult matches(const support::Comparison& comparison);
 testing::AssertionResult matches(const cv::Mat& actual, const cv::Mat& expected, Accuracy accuracy = Accuracy::Fp32);
 
+//! `action` throws a cv::Exception that has every phrase.
+testing::AssertionResult failsSaying(const std::function<void()>& action, const Names& phrases);
+
 //! The last forward kept its precision and ran every step on its first choice of kernel, apart from `cpuLayers`.
 testing::AssertionResult ranOnDevice(const Net& net, Accuracy accuracy = Accuracy::Fp32, const Names& cpuLayers = {});
 
