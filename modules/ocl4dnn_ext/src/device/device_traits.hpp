@@ -26,6 +26,7 @@ struct DeviceTraits {
     size_t localBytes = 32 << 10;
     size_t largestAllocation = 0;
     size_t memoryBytes = 0;
+    bool sharesHostMemory = false; // as CPUs and integrated GPUs do
 
     // Found by probing.
     Lanes lanes;

@@ -32,6 +32,7 @@ DeviceTraits traitsOf(const cl::Device& device) {
     traits.localBytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
     traits.largestAllocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
     traits.memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+    traits.sharesHostMemory = optionalNumber(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
     if (traits.isCpu) {
         const auto native = device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
         traits.vectorWidth = native >= 16 ? 16 : native >= 8 ? 8 : 4;
