@@ -3,6 +3,7 @@
 #include "environment.hpp"
 #include "frontend/input_layer.hpp"
 #include "fused_timings.hpp"
+#include "recently_used.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -12,7 +13,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <mutex>
-#include <set>
 
 namespace preload {
 namespace {
@@ -47,10 +47,10 @@ void requireGpuOrNamedDevice() {
 
 void sayOnce(const std::string& message) {
     // Never destroyed, since a program may use a Net while it exits.
-    static auto& said = *new std::set<std::string>;
+    static auto& said = *new engine::RecentlyUsed<>(1024);
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
-    if (said.insert(message).second)
+    if (said.insert(message))
         std::fprintf(stderr, "ocl4dnn: %s\n", message.c_str());
 }
 

@@ -1,10 +1,11 @@
 #include "error.hpp"
 
+#include "recently_used.hpp"
+
 #include <opencv2/core.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
 #include <mutex>
-#include <set>
 
 namespace cv::ocl4dnn_ext {
 
@@ -21,9 +22,9 @@ void logWarning(const std::string& message) {
 
 void logWarningOnce(const std::string& message) {
     static std::mutex mutex;
-    static auto& said = *new std::set<std::string>;
+    static auto& said = *new RecentlyUsed<>(1024);
     const std::lock_guard lock(mutex);
-    if (said.insert(message).second)
+    if (said.insert(message))
         logWarning(message);
 }
 

@@ -138,10 +138,10 @@ Kernel Device::makeKernel(const ProgramSource& source, const ProgramCache& cache
         auto handle = std::make_shared<Kernel::Handle>();
         {
             const std::lock_guard lock(state_->programMutex);
-            auto program = state_->programs.find(source.key());
-            if (program == state_->programs.end())
-                program = state_->programs.emplace(source.key(), build(*state_, source, cache)).first;
-            handle->kernel = cl::Kernel(program->second, std::string(source.kernel).c_str());
+            const cl::Program* program = state_->programs.find(source.key());
+            if (!program)
+                program = &state_->programs.put(source.key(), build(*state_, source, cache));
+            handle->kernel = cl::Kernel(*program, std::string(source.kernel).c_str());
         }
         handle->workGroups = workGroups;
         handle->groupSize = source.defines["GROUP_SIZE"];

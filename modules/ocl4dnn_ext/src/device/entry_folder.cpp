@@ -5,14 +5,18 @@
 
 #include <opencv2/core/utils/logger.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
 
 namespace fs = std::filesystem;
 
-EntryFolder::EntryFolder(const fs::path& cacheFolder, const StoredFormat& format)
-    : path_(pathFor(cacheFolder, format)), format_(format) {}
+constexpr std::uintmax_t mostUnwrittenBytes = 16 << 20;
+
+EntryFolder::EntryFolder(const fs::path& cacheFolder, const StoredFormat& format, const FolderBound& bound)
+    : path_(pathFor(cacheFolder, format)), format_(format), bound_(bound),
+      unwrittenBodies_(bound.bytes > 0 ? std::min(bound.bytes, mostUnwrittenBytes) : mostUnwrittenBytes) {}
 
 fs::path EntryFolder::pathFor(const fs::path& cacheFolder, const StoredFormat& format) {
     return cacheFolder.empty() ? cacheFolder : ownSubfolder(cacheFolder) / format.kind;
@@ -23,13 +27,15 @@ std::string EntryFolder::read(const std::string& name, const Parser& parse) {
     const fs::path file = path_ / name;
     try {
         std::optional<std::string> body;
-        if (const auto unwritten = unwrittenBodies_.find(name); unwritten != unwrittenBodies_.end())
-            body = unwritten->second;
+        if (const std::string* unwritten = unwrittenBodies_.find(name))
+            body = *unwritten;
         else if (!path_.empty())
             body = readStoredFile(file, format_);
         if (body) {
             parse(*body);
             missReasons_.erase(name);
+            if (std::error_code readOnly; bound_.bytes > 0 && !path_.empty())
+                fs::last_write_time(file, fs::file_time_type::clock::now(), readOnly);
         }
     } catch (const UnusableFile& unusable) {
         // A bad disk or a newer library spoils many files at once, and one warning is enough.
@@ -37,12 +43,12 @@ std::string EntryFolder::read(const std::string& name, const Parser& parse) {
         if (missReasons_.empty()) {
             CV_LOG_WARNING(nullptr, "ocl4dnn_ext: " << reason << ". Going on without it, and without any like it.");
         }
-        missReasons_[name] = reason;
+        missReasons_.put(name, reason);
         if (unusable.cause() == UnusableFile::Cause::Damaged)
             removeDamaged(file, parse);
     }
-    const auto reason = missReasons_.find(name);
-    return reason == missReasons_.end() ? "" : reason->second;
+    const std::string* reason = missReasons_.find(name);
+    return reason ? *reason : "";
 }
 
 // Another process may have replaced the file since we read it, so take it aside and judge it again.
@@ -71,6 +77,7 @@ bool EntryFolder::write(const std::string& name, const std::string& body) {
         const std::string obstacle = tryToWrite(path_ / name, body);
         if (obstacle.empty()) {
             unwrittenBodies_.erase(name);
+            keepWithinBound(seal(format_, "").size() + body.size());
             return true;
         }
         if (!std::exchange(hasWarnedOfWriting_, true)) {
@@ -80,7 +87,7 @@ bool EntryFolder::write(const std::string& name, const std::string& body) {
                                            "OPENCV_OCL4DNN_CONFIG_PATH to another folder.");
         }
     }
-    unwrittenBodies_[name] = body;
+    unwrittenBodies_.put(name, body, body.size());
     return false;
 }
 
@@ -95,6 +102,50 @@ std::string EntryFolder::tryToWrite(const fs::path& file, const std::string& bod
     if (!error)
         error = writeAtomically(file, contents);
     return error ? error.message() : "";
+}
+
+// Each scan leaves room to spare, so the next is not due until that room is used.
+void EntryFolder::keepWithinBound(std::uintmax_t writtenBytes) {
+    if (bound_.bytes == 0)
+        return;
+    if (writtenBytes <= spareBytes_) {
+        spareBytes_ -= writtenBytes;
+        return;
+    }
+    spareBytes_ = bound_.bytes / 8;
+    struct File {
+        fs::path path;
+        fs::file_time_type lastUse;
+        std::uintmax_t bytes;
+    };
+    std::vector<File> files;
+    std::uintmax_t total = 0;
+    for (const fs::path& path : filesIn(path_)) {
+        std::error_code timeError, sizeError;
+        const File file{path, fs::last_write_time(path, timeError), fs::file_size(path, sizeError)};
+        if (timeError || sizeError)
+            continue;
+        files.push_back(file);
+        total += file.bytes;
+    }
+    std::sort(files.begin(), files.end(), [](const File& a, const File& b) { return a.lastUse < b.lastUse; });
+    for (auto file = files.begin(); file != files.end() && total > bound_.bytes - spareBytes_; ++file) {
+        if (std::error_code error; !mustStay(file->path))
+            fs::remove(file->path, error);
+        total -= file->bytes;
+    }
+}
+
+bool EntryFolder::mustStay(const fs::path& file) const {
+    // A newer library bounds its own files.
+    if (hasNewerFormat(file, format_))
+        return true;
+    try {
+        const std::optional<std::string> body = bound_.isLasting ? readStoredFile(file, format_) : std::nullopt;
+        return body && bound_.isLasting(*body);
+    } catch (const UnusableFile&) {
+        return false;
+    }
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,23 +1,30 @@
 #pragma once
 
+#include "../recently_used.hpp"
 #include "stored_format.hpp"
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <mutex>
 
 namespace cv::ocl4dnn_ext {
 
+// What a folder's files may take together. The least recently used go first.
+struct FolderBound {
+    std::uintmax_t bytes = 0; // zero for no bound
+    // Picks entries that stay however old they are. It may throw UnusableFile.
+    bool (*isLasting)(std::string_view body) = nullptr;
+};
+
 // A folder with one sealed file per entry, which threads and processes may share. It never throws because of the
-// disk: what it cannot write it keeps in memory.
+// disk: the latest of what it cannot write it keeps in memory.
 class EntryFolder {
 public:
     // Throws UnusableFile to refuse a body.
     using Parser = std::function<void(std::string_view body)>;
 
     // An empty `cacheFolder` keeps every entry in memory.
-    EntryFolder(const std::filesystem::path& cacheFolder, const StoredFormat& format);
+    EntryFolder(const std::filesystem::path& cacheFolder, const StoredFormat& format, const FolderBound& bound = {});
 
     // Where the files of one format go.
     static std::filesystem::path pathFor(const std::filesystem::path& cacheFolder, const StoredFormat& format);
@@ -33,13 +40,17 @@ private:
     void removeDamaged(const std::filesystem::path& file, const Parser& parse) const;
     // Returns why not, or else an empty string.
     std::string tryToWrite(const std::filesystem::path& file, const std::string& body) const;
+    void keepWithinBound(std::uintmax_t writtenBytes);
+    bool mustStay(const std::filesystem::path& file) const;
 
     std::filesystem::path path_;
     StoredFormat format_;
+    FolderBound bound_;
     std::mutex mutex_;
-    std::map<std::string, std::string> unwrittenBodies_;
+    std::uintmax_t spareBytes_ = 0;
+    RecentlyUsed<std::string> unwrittenBodies_;
     // Outlives the removal of a damaged file, so that every plan reports the same reason.
-    std::map<std::string, std::string> missReasons_;
+    RecentlyUsed<std::string> missReasons_{4096};
     bool hasWarnedOfWriting_ = false;
 };
 

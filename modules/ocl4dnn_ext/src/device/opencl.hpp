@@ -1,6 +1,7 @@
 // The OpenCL side of device.hpp.
 #pragma once
 
+#include "../recently_used.hpp"
 #include "device.hpp"
 
 #define CL_HPP_ENABLE_EXCEPTIONS
@@ -36,7 +37,7 @@ struct Device::State {
     bool cachesOwnPrograms = false;
 
     std::mutex programMutex;
-    std::map<std::string, cl::Program> programs;
+    RecentlyUsed<cl::Program> programs{256}; // a kernel keeps its own alive
     std::mutex bufferMutex;
     std::map<std::string, std::pair<std::weak_ptr<Buffer::Handle>, size_t>> sharedBuffers;
 };

@@ -117,7 +117,7 @@ std::unique_ptr<Plan> Engine::compile() {
 void Engine::tuneNewJobs(const std::vector<Job>& jobs) {
     std::vector<Job> untuned;
     std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(untuned),
-                 [&](const Job& job) { return tunedJobs_.count(describe(job)) == 0; });
+                 [&](const Job& job) { return !tunedJobs_.find(describe(job)); });
     for (const Job& job : untuned)
         tunedJobs_.insert(describe(job));
     if (!untuned.empty())

@@ -1,6 +1,7 @@
 // Runs one network's frames: keeps its recent plans, and recovers when FP16 overflows or the device fails.
 #pragma once
 
+#include "../recently_used.hpp"
 #include "plan.hpp"
 
 #include <list>
@@ -53,7 +54,7 @@ private:
     Options options_;
     Target target_;
     std::list<KeptPlan> plans_; // the latest first
-    std::set<std::string> tunedJobs_;
+    RecentlyUsed<> tunedJobs_{4096};
     bool hasOverflowed_ = false;
 
     Request request_;

@@ -8,6 +8,7 @@
 #include <opencv2/core.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace cv::ocl4dnn_ext {
 namespace {

@@ -3,10 +3,17 @@
 #include "../device/entry_folder.hpp"
 #include "cache_records.hpp"
 
+#include <map>
+
 namespace cv::ocl4dnn_ext {
 namespace {
 
 using Cause = UnusableFile::Cause;
+
+// Every input size adds passes, which a check can make again. A bar may come from a job that is never seen again.
+bool isBar(std::string_view body) {
+    return !parseVerdict(body).verdict.passed;
+}
 
 // The tuning built into the library that applies to one device.
 class ShippedTuning {
@@ -48,9 +55,10 @@ private:
 } // namespace
 
 struct ConfigurationCache::State {
-    State(const std::filesystem::path& cacheFolder, DeviceIdentity identity, const std::vector<EmbeddedFile>& files)
+    State(const std::filesystem::path& cacheFolder, DeviceIdentity identity, const std::vector<EmbeddedFile>& files,
+          std::uintmax_t verdictBytes)
         : device(std::move(identity)), shipped(files, device), tuning(cacheFolder, tuningFormat),
-          verdicts(cacheFolder, verdictFormat) {}
+          verdicts(cacheFolder, verdictFormat, {verdictBytes, isBar}) {}
 
     DeviceIdentity device;
     ShippedTuning shipped;
@@ -59,8 +67,8 @@ struct ConfigurationCache::State {
 };
 
 ConfigurationCache::ConfigurationCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
-                                       const std::vector<EmbeddedFile>& shippedFiles)
-    : state_(std::make_shared<State>(cacheFolder, std::move(device), shippedFiles)) {}
+                                       const std::vector<EmbeddedFile>& shippedFiles, std::uintmax_t verdictBytes)
+    : state_(std::make_shared<State>(cacheFolder, std::move(device), shippedFiles, verdictBytes)) {}
 
 TuningLookup ConfigurationCache::find(const std::string& operation) const {
     const std::string& device = state_->device.name;

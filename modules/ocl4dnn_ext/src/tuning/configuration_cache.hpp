@@ -33,8 +33,10 @@ struct Verdict {
 // never throws because of the disk.
 class ConfigurationCache {
 public:
+    // `verdictBytes` bounds the passes of all devices together; the least recently used go first.
     ConfigurationCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
-                       const std::vector<EmbeddedFile>& shippedFiles = shippedTuningFiles());
+                       const std::vector<EmbeddedFile>& shippedFiles = shippedTuningFiles(),
+                       std::uintmax_t verdictBytes = 2 << 20);
 
     TuningLookup find(const std::string& operation) const;
     void store(const std::string& operation, const TunedEntry& entry);

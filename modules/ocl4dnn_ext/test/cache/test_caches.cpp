@@ -1,6 +1,7 @@
 // The caches on a sound disk.
 #include "device/cache_folder.hpp"
 #include "example_cache.hpp"
+#include "recently_used.hpp"
 
 #include <thread>
 
@@ -110,15 +111,19 @@ TEST_F(Cache, EveryShippedFileIsSound) {
     EXPECT_EQ(ConfigurationCache(folder, exampleDevice, {{"broken", "text"}}).find("").missReasons.size(), 1U);
 }
 
+// Makes the order of use independent of the file system's clock resolution.
+void ageFilesIn(const fs::path& folder) {
+    for (const auto& file : fs::directory_iterator(folder))
+        fs::last_write_time(file, file.last_write_time() - std::chrono::hours(1));
+}
+
 TEST_F(Cache, ProgramsStayWithinTheirBoundAndTheLeastRecentlyUsedGo) {
     constexpr size_t bound = 40000;
     const std::vector<unsigned char> binary(1000, 7);
     const ProgramCache cache(folder, exampleDevice, bound);
     cache.store("in use", binary);
     for (int index = 0; index < 100; ++index) {
-        // Ageing the files makes the order independent of the file system's clock resolution.
-        for (const auto& file : fs::directory_iterator(folder / "ocl4dnn_ext" / "program"))
-            fs::last_write_time(file, file.last_write_time() - std::chrono::hours(1));
+        ageFilesIn(folder / "ocl4dnn_ext" / "program");
         ASSERT_TRUE(cache.load("in use"));
         cache.store(std::to_string(index), binary);
         size_t bytes = 0;
@@ -129,6 +134,43 @@ TEST_F(Cache, ProgramsStayWithinTheirBoundAndTheLeastRecentlyUsedGo) {
     EXPECT_FALSE(cache.load("50"));
     for (int index = 75; index < 100; ++index)
         EXPECT_TRUE(cache.load(std::to_string(index))) << index;
+}
+
+TEST_F(Cache, OldPassesGoAndBarsStay) {
+    ConfigurationCache cache(folder, exampleDevice, {}, 4000);
+    cache.storeVerdict("barred", {false, "it is wrong"});
+    cache.storeVerdict("in use", {true, ""});
+    for (int index = 0; index < 200; ++index) {
+        ageFilesIn(folder / "ocl4dnn_ext" / "verdict");
+        ASSERT_TRUE(cache.verdict("in use"));
+        cache.storeVerdict(std::to_string(index), {true, ""});
+    }
+    EXPECT_LT(snapshotOf(folder).size(), 50U);
+    EXPECT_FALSE(cache.verdict("100"));
+    EXPECT_TRUE(cache.verdict("190"));
+    EXPECT_TRUE(cache.verdict("barred"));
+}
+
+TEST(CacheInMemory, KeepsTheLatestVerdictsAlone) {
+    ConfigurationCache cache("", exampleDevice, {}, 4000);
+    cache.storeVerdict("in use", {true, ""});
+    for (int index = 0; index < 200; ++index) {
+        ASSERT_TRUE(cache.verdict("in use"));
+        cache.storeVerdict(std::to_string(index), {true, ""});
+    }
+    EXPECT_FALSE(cache.verdict("100"));
+    EXPECT_TRUE(cache.verdict("190"));
+}
+
+TEST(RecentlyUsed, CountsAReplacedEntryOnceAndKeepsAnOversizedOne) {
+    RecentlyUsed<int> values(10);
+    values.put("first", 1, 5);
+    values.put("second", 2, 5);
+    values.put("second", 3, 5);
+    EXPECT_TRUE(values.find("first"));
+    values.put("huge", 4, 11);
+    EXPECT_FALSE(values.find("first") || values.find("second"));
+    EXPECT_EQ(*values.find("huge"), 4);
 }
 
 constexpr int writers = 8;
