@@ -29,6 +29,7 @@ class _Options:
     subgroups: bool
     cacheDirectory: bytes
     tuningSeconds: float
+    bundle: bytes = b""  # Older pickles lack it.
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,7 @@ def readNet(
     subgroups: bool = True,
     cacheDirectory: str | os.PathLike[str] = "",
     tuningSeconds: float = 0.0,
+    bundle: str | os.PathLike[str] = "",
 ) -> Net:
     """Reads a network as cv2.dnn.readNet does. The keywords are the fields of the C++ API's Options.
 
@@ -136,5 +138,7 @@ def readNet(
     paths = [Path(path) for path in (model, config) if path]
     if not paths:
         raise ValueError("readNet needs the path of a model")
-    options = _Options(framework, device, precision, strict, subgroups, os.fsencode(cacheDirectory), tuningSeconds)
+    options = _Options(
+        framework, device, precision, strict, subgroups, os.fsencode(cacheDirectory), tuningSeconds, os.fsencode(bundle)
+    )
     return Net(paths, options)

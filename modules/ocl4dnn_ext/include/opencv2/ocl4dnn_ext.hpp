@@ -46,13 +46,15 @@ struct CV_EXPORTS_W_SIMPLE Options {
     CV_PROP_RW double tuningSeconds = 0;
     //! Hears the share of the search that is done and the layer in hand. Returning false stops it and keeps its finds.
     std::function<bool(double fraction, const String& layer)> tuningProgress;
+    //! A file of prebuilt kernels from `ocl4dnn bundle`. Empty means `OPENCV_OCL4DNN_BUNDLE`, or else none.
+    CV_PROP_RW String bundle;
 };
 
 /** @brief Makes `net` run on an OpenCL device.
 
 Afterwards it is used as any Net. Copies of `net` that were made before the call stay as they were.
 
-@throws cv::Exception if the Net is empty or no device can be had; `net` is then unchanged.
+@throws cv::Exception if the Net is empty, no device can be had or the bundle is unusable; `net` is then unchanged.
 */
 CV_EXPORTS_W void accelerate(CV_IN_OUT dnn::Net& net, const Options& options = Options());
 
@@ -61,7 +63,7 @@ struct CV_EXPORTS_W_SIMPLE StepReport {
     CV_PROP std::vector<String> layers;
     //! The kernel family and its parameters, or `cpu`.
     CV_PROP String kernel;
-    //! `user tuning`, `shipped tuning`, `architecture tuning` or `cost model`; empty on the CPU.
+    //! `user tuning`, `shipped tuning`, `architecture tuning`, `cost model` or `bundle`; empty on the CPU.
     CV_PROP String origin;
     //! Why this step does not run its first choice: barred kernels, unusable tuning, or a layer left to the CPU.
     CV_PROP std::vector<String> fallbackReasons;

@@ -14,6 +14,7 @@ struct CV_EXPORTS_W_SIMPLE Options {
     CV_PROP_RW bool subgroups;
     CV_PROP_RW String cacheDirectory;
     CV_PROP_RW double tuningSeconds;
+    CV_PROP_RW String bundle;
 };
 
 struct CV_EXPORTS_W_SIMPLE StepReport {

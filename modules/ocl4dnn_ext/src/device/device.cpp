@@ -1,3 +1,4 @@
+#include "bundle.hpp"
 #include "opencl.hpp"
 
 #include <algorithm>
@@ -30,6 +31,9 @@ std::string firstErrorIn(const cl::BuildError& error) {
 }
 
 cl::Program build(const Device::State& state, const ProgramSource& source, const ProgramCache& cache) {
+    if (!state.hasCompiler)
+        throw DeviceError("the device has no compiler, and no bundle holds this kernel. Add it with `ocl4dnn bundle`",
+                          false);
     const std::string options = optionsFor(state, source.defines);
     if (const std::optional<Bytes> binary = state.cachesOwnPrograms ? std::nullopt : cache.load(source.key()))
         if (const std::optional<cl::Program> program = buildFromBinary(state, *binary, options))
@@ -44,6 +48,28 @@ cl::Program build(const Device::State& state, const ProgramSource& source, const
     if (!state.cachesOwnPrograms)
         cache.store(source.key(), program.getInfo<CL_PROGRAM_BINARIES>().at(0));
     return program;
+}
+
+cl::Program loadBundled(const Device::State& state, const ProgramSource& source, const Bundle& bundle) {
+    if (const auto program = buildFromBinary(state, *bundle.binaryOf(source), optionsFor(state, source.defines)))
+        return *program;
+    throw DeviceError("the driver refuses the bundle's binary, which was made for " + bundle.driver +
+                          ". Make a new bundle with `ocl4dnn bundle`",
+                      false);
+}
+
+const Bundle* bundleWith(const ProgramSource& source, const ProgramCache& cache) {
+    return cache.bundle() && cache.bundle()->binaryOf(source) ? cache.bundle() : nullptr;
+}
+
+// A bundle's binary is kept apart from every other, since only the self-check says that it computes the same.
+// The caller holds programMutex.
+cl::Program programFor(Device::State& state, const ProgramSource& source, const ProgramCache& cache) {
+    const Bundle* bundle = bundleWith(source, cache);
+    const std::string key = source.key() + (bundle ? bundle->digest : "");
+    if (const cl::Program* known = state.programs.find(key))
+        return *known;
+    return state.programs.put(key, bundle ? loadBundled(state, source, *bundle) : build(state, source, cache));
 }
 
 } // namespace
@@ -71,7 +97,10 @@ void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& argum
     });
 }
 
-Device::Device(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Device::Device(std::unique_ptr<State> state) : state_(std::move(state)) {
+    if (state_->device() != nullptr)
+        state_->hasCompiler = state_->device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0;
+}
 
 Device::~Device() = default;
 
@@ -89,6 +118,10 @@ bool Device::hasExtension(std::string_view name) const {
 
 int Device::reportedLaneWidth() const {
     return state_->laneWidth;
+}
+
+bool Device::hasCompiler() const {
+    return state_->hasCompiler;
 }
 
 Buffer Device::allocate(size_t bytes) {
@@ -138,16 +171,20 @@ Kernel Device::makeKernel(const ProgramSource& source, const ProgramCache& cache
         auto handle = std::make_shared<Kernel::Handle>();
         {
             const std::lock_guard lock(state_->programMutex);
-            const cl::Program* program = state_->programs.find(source.key());
-            if (!program)
-                program = &state_->programs.put(source.key(), build(*state_, source, cache));
-            handle->kernel = cl::Kernel(*program, std::string(source.kernel).c_str());
+            handle->kernel = cl::Kernel(programFor(*state_, source, cache), std::string(source.kernel).c_str());
         }
         handle->workGroups = workGroups;
         handle->groupSize = source.defines["GROUP_SIZE"];
         setArguments({handle}, arguments);
         return Kernel{handle};
     });
+}
+
+Bytes Device::binaryOf(const ProgramSource& source, const ProgramCache& cache) {
+    if (const Bundle* bundle = bundleWith(source, cache))
+        return *bundle->binaryOf(source);
+    const std::lock_guard lock(state_->programMutex);
+    return withOpenCl([&] { return programFor(*state_, source, cache).getInfo<CL_PROGRAM_BINARIES>().at(0); });
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -51,6 +51,8 @@ public:
     bool hasExtension(std::string_view name) const;
     // The wavefront or warp size, or zero if the driver does not tell.
     int reportedLaneWidth() const;
+    // Without one, as on an FPGA board, only a bundle's programs can run.
+    bool hasCompiler() const;
 
     Buffer allocate(size_t bytes);
     // A read-only buffer that is shared by all who ask for `key` while it lives.
@@ -61,6 +63,8 @@ public:
     // The program is built once, and its macro GROUP_SIZE gives the size of a work-group.
     Kernel makeKernel(const ProgramSource& source, const ProgramCache& cache, size_t workGroups,
                       const std::vector<KernelArgument>& arguments);
+    // The built program, as a bundle stores it.
+    Bytes binaryOf(const ProgramSource& source, const ProgramCache& cache);
 
     const State& state() const { return *state_; }
 

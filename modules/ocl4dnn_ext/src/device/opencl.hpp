@@ -35,6 +35,7 @@ struct Device::State {
     int laneWidth = 0;
     std::string subgroupLanguage; // the option that makes Khronos' subgroup functions visible
     bool cachesOwnPrograms = false;
+    bool hasCompiler = true;
 
     std::mutex programMutex;
     RecentlyUsed<cl::Program> programs{256}; // a kernel keeps its own alive

@@ -15,7 +15,8 @@ Stopwatch::Stopwatch(Device& device, const ProgramCache& programs)
     : device_(device), programs_(programs), queue_(device, Queue::Timing::On) {}
 
 void Stopwatch::delayFor(size_t launches) {
-    if (device_.reportedTraits().isCpu)
+    // A bundle promises that nothing is compiled, and an FPGA would have to be programmed anew for the delay.
+    if (device_.reportedTraits().isCpu || programs_.bundle())
         return;
     if (!delay_.handle) {
         const int cycles = launchesPerDelay * microsecondsPerLaunch * device_.reportedTraits().megahertz;

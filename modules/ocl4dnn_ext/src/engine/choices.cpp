@@ -2,6 +2,7 @@
 
 #include "../error.hpp"
 #include "../graph/separable.hpp"
+#include "../tuning/bundled_selection.hpp"
 
 #include <algorithm>
 
@@ -46,7 +47,7 @@ Footprint footprintOf(const Schedule& schedule, const std::vector<Shortlist>& sh
 
 // Winograd's kernels are those that trade memory for time.
 void dropHungryConvolutions(const Job& job, Shortlist& shortlist, const DeviceTraits& traits) {
-    if (!job.as<Convolution>())
+    if (!job.as<Convolution>() || shortlist.candidates.empty())
         return;
     const auto isHungry = [&](const Candidate& candidate) {
         return candidate.configuration.recipe(job, traits).scratchBytes > 0;
@@ -63,6 +64,9 @@ std::vector<SeparablePair> pairsWorthTrying(const Schedule& schedule, const Targ
 }
 
 bool isQuickerFused(const SeparablePair& pair, const Schedule& schedule, const Target& target) {
+    if (const auto fuses =
+            bundleFuses(pair.fused, schedule.jobs[pair.depthwise], schedule.jobs[pair.pointwise], target))
+        return *fuses;
     // Where kernels are small, a frame waits for the host to queue them, and device times leave that out.
     constexpr double queueingMicroseconds = 1.2;
     const auto firstChoice = [&](const Job& job) {
@@ -115,7 +119,7 @@ std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool
     std::set<std::string> inUse;
     std::vector<Shortlist> shortlists;
     for (const Job& job : jobs)
-        shortlists.push_back(shortlistFor(job, target, inUse));
+        applyBundle(job, target, shortlists.emplace_back(shortlistFor(job, target, inUse)));
     if (!footprintOf(schedule, shortlists, target.traits).fitsOn(target)) {
         for (size_t job = 0; job < jobs.size(); ++job)
             dropHungryConvolutions(jobs[job], shortlists[job], target.traits);

@@ -12,7 +12,7 @@ namespace cv::ocl4dnn_ext {
 namespace {
 
 const char* nameOf(Origin origin) {
-    constexpr const char* names[] = {"user tuning", "shipped tuning", "architecture tuning", "cost model"};
+    constexpr const char* names[] = {"user tuning", "shipped tuning", "architecture tuning", "cost model", "bundle"};
     return names[static_cast<int>(origin)];
 }
 

@@ -35,11 +35,20 @@ Options validated(Options options) {
     return options;
 }
 
+std::shared_ptr<const Bundle> bundleFor(const Options& options, const Device& device) {
+    const char* variable = std::getenv("OPENCV_OCL4DNN_BUNDLE");
+    const std::string file = options.bundle.empty() && variable ? variable : options.bundle;
+    return file.empty() ? nullptr : std::make_shared<const Bundle>(readBundle(file, device.identity().name));
+}
+
+Target targetFor(const Options& options) {
+    Device& device = chooseDevice(options.device);
+    return {device, resolveCacheFolder(options.cacheDirectory), usesSubgroups(options), bundleFor(options, device)};
+}
+
 } // namespace
 
-Engine::Engine(Options options)
-    : options_(validated(std::move(options))),
-      target_(chooseDevice(options_.device), resolveCacheFolder(options_.cacheDirectory), usesSubgroups(options_)) {}
+Engine::Engine(Options options) : options_(validated(std::move(options))), target_(targetFor(options_)) {}
 
 void Engine::start(const Request& request, std::vector<Feed> inputs) {
     request_ = request;
@@ -103,6 +112,10 @@ void Engine::bringPlanToFront() {
 }
 
 std::unique_ptr<Plan> Engine::compile() {
+    if (!target_.device.hasCompiler() && !target_.bundle)
+        throw DeviceError("it has no compiler. Make a bundle for it with `ocl4dnn bundle`, and name that in "
+                          "Options::bundle or OPENCV_OCL4DNN_BUNDLE",
+                          false);
     Graph graph = request_.makeGraph(Processor::Device);
     optimize(graph);
     Schedule schedule = place(std::move(graph), options_.precision == PRECISION_FP16 && !hasOverflowed_);
@@ -111,10 +124,16 @@ std::unique_ptr<Plan> Engine::compile() {
         tuneNewJobs(jobsToTune(schedule, target_));
     fuseWhereQuicker(schedule, target_);
     const std::vector<Choice> choices = chooseKernels(schedule, target_, options_.strict);
+    for (size_t job = 0; observer_ && job < choices.size(); ++job)
+        observer_(schedule.jobs[job], choices[job]);
     return makeDevicePlan(std::move(schedule), choices, target_);
 }
 
 void Engine::tuneNewJobs(const std::vector<Job>& jobs) {
+    if (target_.bundle) {
+        logWarningOnce("nothing is tuned, since the bundle fixes the kernels. Tune first, and then make the bundle");
+        return;
+    }
     std::vector<Job> untuned;
     std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(untuned),
                  [&](const Job& job) { return !tunedJobs_.find(describe(job)); });

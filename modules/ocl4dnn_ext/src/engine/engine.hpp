@@ -19,10 +19,13 @@ struct Request {
 
 class Engine {
 public:
-    // Throws a cv::Exception if there is no such device.
+    // Throws a cv::Exception if there is no such device, or if the bundle is unusable.
     explicit Engine(Options options);
 
     Target& target() { return target_; }
+    // Hears every job of each plan that is compiled from now on.
+    using ChoiceObserver = std::function<void(const Job&, const Choice&)>;
+    void observeChoices(ChoiceObserver observer) { observer_ = std::move(observer); }
 
     // What the inputs read must stay as it is until finish() returns.
     void start(const Request& request, std::vector<Feed> inputs);
@@ -53,6 +56,7 @@ private:
 
     Options options_;
     Target target_;
+    ChoiceObserver observer_;
     std::list<KeptPlan> plans_; // the latest first
     RecentlyUsed<> tunedJobs_{4096};
     bool hasOverflowed_ = false;

@@ -10,7 +10,7 @@
 
 namespace cv::ocl4dnn_ext {
 
-enum class Origin { UserTuning, ShippedTuning, ArchitectureTuning, CostModel };
+enum class Origin { UserTuning, ShippedTuning, ArchitectureTuning, CostModel, Bundle };
 
 struct TunedEntry {
     std::string configuration;

@@ -7,10 +7,37 @@
 #include <algorithm>
 
 namespace cv::ocl4dnn_ext {
+namespace {
 
-Target::Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups)
-    : device(chosen), programs(cacheFolder, chosen.identity()), configurations(cacheFolder, chosen.identity()),
-      traits(usesSubgroups ? probeAbilities(chosen, programs) : chosen.reportedTraits()), isPortable(!usesSubgroups) {}
+// A verdict on what the driver compiled says nothing of a bundle's binary, nor the reverse.
+DeviceIdentity identityInVerdicts(DeviceIdentity identity, const Bundle* bundle) {
+    if (bundle)
+        identity.driver += " with bundle " + bundle->digest;
+    return identity;
+}
+
+DeviceTraits abilitiesOf(Device& device, const ProgramCache& programs, const Bundle* bundle) {
+    if (!bundle)
+        return probeAbilities(device, programs);
+    DeviceTraits traits = device.reportedTraits();
+    traits.lanes = bundle->lanes;
+    traits.hasMatrixUnits = bundle->hasMatrixUnits;
+    traits.localBytes = bundle->localBytes;
+    return traits;
+}
+
+} // namespace
+
+Target::Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups,
+               std::shared_ptr<const Bundle> prebuilt)
+    : device(chosen), programs(cacheFolder, chosen.identity()),
+      configurations(cacheFolder, identityInVerdicts(chosen.identity(), prebuilt.get())),
+      traits(usesSubgroups ? abilitiesOf(chosen, programs, prebuilt.get()) : chosen.reportedTraits()),
+      isPortable(!usesSubgroups), bundle(std::move(prebuilt)) {
+    // Another driver's binaries may not load, so they are tried only where there is no other way.
+    if (bundle && (bundle->driver == device.identity().driver || !device.hasCompiler()))
+        programs.useBundle(bundle);
+}
 
 size_t Target::arenaLimit() const {
     return std::min(traits.largestAllocation, largestArenaBytes);

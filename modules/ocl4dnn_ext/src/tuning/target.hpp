@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../device/bundle.hpp"
 #include "../kernels/family.hpp"
 #include "configuration_cache.hpp"
 
@@ -8,7 +9,8 @@ namespace cv::ocl4dnn_ext {
 // A device as one Net uses it: with the abilities that it may draw on, and its cache folder.
 struct Target {
     // An empty `cacheFolder` keeps everything in memory.
-    Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups);
+    Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups,
+           std::shared_ptr<const Bundle> prebuilt = nullptr);
 
     // Builds the recipe's programs and uploads its data, unless that has been done.
     std::vector<Kernel> bind(const Recipe& recipe, const Buffer& arena);
@@ -25,6 +27,7 @@ struct Target {
     ConfigurationCache configurations;
     DeviceTraits traits;
     bool isPortable;
+    std::shared_ptr<const Bundle> bundle; // may be null
 };
 
 // Throws a DeviceError for lack of memory if kernels could not index an arena of this size.
