@@ -13,6 +13,11 @@ target_include_directories(ocl4dnn_installation_checks INTERFACE .)
 target_link_libraries(ocl4dnn_installation_checks PUBLIC ${CMAKE_DL_LIBS})
 set_target_properties(ocl4dnn_installation_checks ocl4dnn_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+add_library(ocl4dnn_kernel_folder OBJECT kernel_folder.cpp)
+target_include_directories(ocl4dnn_kernel_folder INTERFACE .)
+target_link_libraries(ocl4dnn_kernel_folder PRIVATE ocl4dnn_ext_objects nlohmann_json::nlohmann_json)
+set_target_properties(ocl4dnn_kernel_folder PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 add_executable(ocl4dnn main.cpp)
 install(TARGETS ocl4dnn)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -31,11 +36,11 @@ else()
 endif()
 
 target_sources(${tool} PRIVATE command_line.cpp cache.cpp devices.cpp doctor.cpp profile.cpp tune.cpp verify.cpp
-  frames.cpp model.cpp probe_network.cpp report_text.cpp text.cpp)
+  frames.cpp kernels.cpp model.cpp probe_network.cpp report_text.cpp text.cpp)
 target_link_libraries(${tool} PRIVATE ocl4dnn_ext_objects ocl4dnn_support ocl4dnn_installation_checks
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
-# These two are mostly header-only libraries, which take longer to optimise than they will ever run.
-set_property(SOURCE command_line.cpp profile.cpp PROPERTY COMPILE_OPTIONS -O0)
+  ocl4dnn_kernel_folder CLI11::CLI11 nlohmann_json::nlohmann_json)
+# These are mostly header-only libraries, which take longer to optimise than they will ever run.
+set_property(SOURCE command_line.cpp kernel_folder.cpp profile.cpp PROPERTY COMPILE_OPTIONS -O0)
 if(OCL4DNN_WITH_IMGCODECS AND TARGET opencv_imgcodecs)
   set_property(SOURCE frames.cpp PROPERTY COMPILE_DEFINITIONS OCL4DNN_READS_IMAGES)
   target_link_libraries(${tool} PRIVATE opencv_imgcodecs)

@@ -21,6 +21,7 @@ public:
         addProfile();
         addTune();
         addVerify();
+        addKernels();
         addCacheCommands();
 #ifdef OCL4DNN_PRELOAD_LIBRARY
         addRun();
@@ -114,6 +115,17 @@ private:
         command.add_flag("--rgb", frames_.rgb, "The network takes RGB rather than BGR")->needs(files);
     }
 
+    void addKernels() {
+        CLI::App& command =
+            addCommand(app_, "kernels", "Write the sources and options of the programs that a model needs",
+                       "kernels ssd.caffemodel ssd.prototxt --shape 1x3x300x300 --profile gfx803 --out kernels",
+                       [this] { return kernels(model_, profile_, file_); });
+        addModelOptions(command);
+        command.add_option("--profile", profile_, "For a card that need not be here: " + joined(profileNames(), ", "))
+            ->excludes("--device");
+        command.add_option("--out", file_, "The folder to write to")->required();
+    }
+
     void addCacheCommands() {
         CLI::App& cache =
             *app_.add_subcommand("cache",
@@ -149,6 +161,7 @@ private:
     ModelArguments model_;
     FrameArguments frames_;
     std::optional<double> budgetSeconds_;
+    std::optional<std::string> profile_;
     bool json_ = false;
     bool keepTuning_ = false;
     std::string file_;

@@ -30,6 +30,8 @@ struct FrameArguments {
 int tune(const ModelArguments& arguments, std::optional<double> budgetSeconds);
 int profile(const ModelArguments& arguments, bool json);
 int verify(const ModelArguments& arguments, const FrameArguments& frames);
+int kernels(const ModelArguments& arguments, const std::optional<std::string>& profile, const std::string& folder);
+std::vector<std::string> profileNames();
 
 int cacheList();
 int cacheClear(bool keepTuning);

@@ -1,5 +1,6 @@
 #include "abilities.hpp"
 
+#include "profiles.hpp"
 #include "queue.hpp"
 
 #include <algorithm>
@@ -10,8 +11,18 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-bool passes(Device& device, const ProgramCache& cache, ProgramSource probe, const Lanes& lanes) {
-    probe.defines.add(definesFor(lanes)).add({{"GROUP_SIZE", lanes.width}});
+ProgramSource laneProbe(const Lanes& lanes) {
+    return {"probe_lanes", definesFor(lanes).add({{"GROUP_SIZE", lanes.width}})};
+}
+
+ProgramSource matrixProbe(const Lanes& lanes, size_t localBytes) {
+    return {"probe_matrix", Defines{{"LOCAL_BYTES", static_cast<int>(localBytes)}}.add(laneProbe(lanes).defines)};
+}
+
+bool passes(Device& device, const ProgramCache& cache, const ProgramSource& probe, const Lanes& lanes) {
+    // A profile is taken at its word.
+    if (device.identity().isAbsent())
+        return true;
     std::vector<float> values(lanes.width);
     std::iota(values.begin(), values.end(), 0.0F);
     try {
@@ -30,12 +41,13 @@ bool passes(Device& device, const ProgramCache& cache, ProgramSource probe, cons
 
 void probeMatrixUnits(Device& device, const ProgramCache& cache, DeviceTraits& traits) {
     constexpr int firstWithTf32 = 80;
-    if (traits.lanes.variant != LaneVariant::Nvidia ||
-        std::stoi(device.identity().architecture.substr(3)) < firstWithTf32)
+    const std::string& architecture = device.identity().architecture;
+    if (traits.lanes.variant != LaneVariant::Nvidia || architecture.rfind("sm_", 0) != 0 ||
+        std::stoi(architecture.substr(3)) < firstWithTf32)
         return;
     // NVIDIA's driver reports 48 KB of local memory, yet runs kernels that use twice as much.
     for (const size_t localBytes : {size_t{96} << 10, traits.localBytes}) {
-        if (passes(device, cache, {"probe_matrix", {{"LOCAL_BYTES", static_cast<int>(localBytes)}}}, traits.lanes)) {
+        if (passes(device, cache, matrixProbe(traits.lanes, localBytes), traits.lanes)) {
             traits.hasMatrixUnits = true;
             traits.localBytes = localBytes;
             return;
@@ -43,9 +55,7 @@ void probeMatrixUnits(Device& device, const ProgramCache& cache, DeviceTraits& t
     }
 }
 
-} // namespace
-
-std::vector<Lanes> plausibleLanes(const Device& device) {
+std::vector<Lanes> advertisedLanes(const Device& device) {
     const bool declaresWidth = device.hasExtension("cl_intel_required_subgroup_size");
     // Every Intel GPU runs 16 lanes well, and a work-group of 16 is one subgroup wherever they are wider.
     const int width = device.reportedLaneWidth() > 0 ? device.reportedLaneWidth() : 16;
@@ -62,8 +72,27 @@ std::vector<Lanes> plausibleLanes(const Device& device) {
     return plausible;
 }
 
+} // namespace
+
+std::vector<Lanes> plausibleLanes(const Device& device) {
+    const std::string& profile = device.identity().profile;
+    if (profile.empty())
+        return advertisedLanes(device);
+    const std::vector<Lanes> wanted = advertisedLanes(absentDevice(profileNamed(profile)));
+    if (wanted.empty())
+        return {};
+    // The profile's width in the device's own version, or else emulated.
+    const int width = wanted.front().width;
+    std::vector<Lanes> plausible;
+    if (device.reportedLaneWidth() == 0 || device.reportedLaneWidth() == width)
+        for (const Lanes& own : advertisedLanes(device))
+            plausible.push_back({own.variant, width, own.declaresWidth});
+    plausible.push_back({LaneVariant::Emulated, width});
+    return plausible;
+}
+
 bool lanesWork(Device& device, const ProgramCache& cache, const Lanes& lanes) {
-    return passes(device, cache, {"probe_lanes"}, lanes);
+    return passes(device, cache, laneProbe(lanes), lanes);
 }
 
 DeviceTraits probeAbilities(Device& device, const ProgramCache& cache) {
@@ -79,6 +108,15 @@ DeviceTraits probeAbilities(Device& device, const ProgramCache& cache) {
             traits.lanes = lanes;
     probeMatrixUnits(device, cache, traits);
     return known[&device] = traits;
+}
+
+std::vector<ProgramSource> probesBehind(const DeviceTraits& traits) {
+    std::vector<ProgramSource> probes;
+    if (traits.lanes)
+        probes.push_back(laneProbe(traits.lanes));
+    if (traits.hasMatrixUnits)
+        probes.push_back(matrixProbe(traits.lanes, traits.localBytes));
+    return probes;
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -13,4 +13,7 @@ bool lanesWork(Device& device, const ProgramCache& cache, const Lanes& lanes);
 // The reported traits, with the subgroups and matrix units that work.
 DeviceTraits probeAbilities(Device& device, const ProgramCache& cache);
 
+// The programs that showed those abilities.
+std::vector<ProgramSource> probesBehind(const DeviceTraits& traits);
+
 } // namespace cv::ocl4dnn_ext

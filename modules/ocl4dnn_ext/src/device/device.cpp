@@ -1,3 +1,4 @@
+#include "build_options.hpp"
 #include "bundle.hpp"
 #include "opencl.hpp"
 
@@ -5,11 +6,6 @@
 
 namespace cv::ocl4dnn_ext {
 namespace {
-
-std::string optionsFor(const Device::State& state, const Defines& defines) {
-    const bool needsKhronos = defines["LANES_KHRONOS"] != 0 || defines["LANES_KHRONOS_SHUFFLE"] != 0;
-    return "-w -cl-std=" + (needsKhronos ? state.subgroupLanguage : "CL1.2") + " " + defines.text("-D");
-}
 
 std::optional<cl::Program> buildFromBinary(const Device::State& state, const Bytes& binary,
                                            const std::string& options) {
@@ -34,7 +30,7 @@ cl::Program build(const Device::State& state, const ProgramSource& source, const
     if (!state.hasCompiler)
         throw DeviceError("the device has no compiler, and no bundle holds this kernel. Add it with `ocl4dnn bundle`",
                           false);
-    const std::string options = optionsFor(state, source.defines);
+    const std::string options = buildOptions(state, source.defines);
     if (const std::optional<Bytes> binary = state.cachesOwnPrograms ? std::nullopt : cache.load(source.key()))
         if (const std::optional<cl::Program> program = buildFromBinary(state, *binary, options))
             return *program;
@@ -51,7 +47,7 @@ cl::Program build(const Device::State& state, const ProgramSource& source, const
 }
 
 cl::Program loadBundled(const Device::State& state, const ProgramSource& source, const Bundle& bundle) {
-    if (const auto program = buildFromBinary(state, *bundle.binaryOf(source), optionsFor(state, source.defines)))
+    if (const auto program = buildFromBinary(state, *bundle.binaryOf(source), buildOptions(state, source.defines)))
         return *program;
     throw DeviceError("the driver refuses the bundle's binary, which was made for " + bundle.driver +
                           ". Make a new bundle with `ocl4dnn bundle`",

@@ -1,7 +1,7 @@
 #include "device_choice.hpp"
 
 #include "../error.hpp"
-#include "opencl.hpp"
+#include "open_device.hpp"
 
 #include <opencv2/core.hpp>
 
@@ -93,14 +93,24 @@ const Found& best(const std::vector<Found>& devices) {
     return chosen;
 }
 
+const Profile* wantedProfile() {
+    const char* name = std::getenv("OPENCV_OCL4DNN_PROFILE");
+    return name && *name != '\0' ? &profileNamed(name) : nullptr;
+}
+
 Device& opened(const Found& found) {
     static std::mutex mutex;
-    static auto& registry = *new std::map<cl_device_id, std::unique_ptr<Device>>;
+    static auto& registry = *new std::map<std::pair<cl_device_id, const Profile*>, std::unique_ptr<Device>>;
+    const Profile* profile = wantedProfile();
     const std::lock_guard lock(mutex);
-    std::unique_ptr<Device>& device = registry[found.device()];
+    std::unique_ptr<Device>& device = registry[{found.device(), profile}];
+    if (device)
+        return *device;
     try {
-        if (!device)
-            device = std::make_unique<Device>(openDevice(found.device));
+        std::unique_ptr<Device::State> state = openDevice(found.device);
+        if (profile)
+            limitTo(*profile, *state);
+        device = std::make_unique<Device>(std::move(state));
     } catch (const cl::Error& error) {
         fail("cannot open " + found.listing.name + ": " + errorFrom(error).what() +
              ". Check its driver with `ocl4dnn doctor`, or choose another device");

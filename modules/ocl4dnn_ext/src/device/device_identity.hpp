@@ -8,7 +8,10 @@ namespace cv::ocl4dnn_ext {
 struct DeviceIdentity {
     std::string name;         // "NVIDIA H100 80GB HBM3"
     std::string architecture; // "sm_90" or "gfx803"; empty where the driver does not tell
-    std::string driver;       // platform and driver version
+    std::string driver;       // platform and driver version; empty for a device that is absent
+    std::string profile;      // whose limits it has, if any
+
+    bool isAbsent() const { return driver.empty(); }
 };
 
 } // namespace cv::ocl4dnn_ext

@@ -1,5 +1,7 @@
-// What a driver says about its device, and each driver's quirks.
-#include "opencl.hpp"
+// Makes a Device: from a driver, from a profile, or from a driver under a profile's limits.
+#include "open_device.hpp"
+
+#include "../error.hpp"
 
 #include <algorithm>
 
@@ -17,65 +19,86 @@ int optionalNumber(const cl::Device& device, cl_device_info name) {
     return clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS ? static_cast<int>(value) : 0;
 }
 
-bool contains(const std::string& text, const char* part) {
-    return text.find(part) != std::string::npos;
+DriverReport reportOf(const cl::Device& device) {
+    const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+    DriverReport report;
+    report.platform = trimmed(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>());
+    report.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+    report.driverVersion = trimmed(device.getInfo<CL_DRIVER_VERSION>());
+    report.openClVersion = trimmed(device.getInfo<CL_DEVICE_VERSION>());
+    report.extensions = trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>());
+    report.kind = type & CL_DEVICE_TYPE_CPU   ? DeviceKind::Cpu
+                  : type & CL_DEVICE_TYPE_GPU ? DeviceKind::Gpu
+                                              : DeviceKind::Accelerator;
+    report.computeUnits = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+    report.megahertz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>());
+    report.largestGroup =
+        std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]);
+    report.localBytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+    report.largestAllocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+    report.memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+    report.sharesHostMemory = optionalNumber(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    report.nativeVectorWidth = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
+    if (report.hasExtension("cl_nv_device_attribute_query")) {
+        report.computeCapability = 10 * optionalNumber(device, nvidiaMajor) + optionalNumber(device, nvidiaMinor);
+        report.laneWidth = optionalNumber(device, nvidiaWarpSize);
+    } else if (report.hasExtension("cl_amd_device_attribute_query")) {
+        report.laneWidth = optionalNumber(device, amdWavefrontWidth);
+    }
+    return report;
 }
 
-DeviceTraits traitsOf(const cl::Device& device) {
-    DeviceTraits traits;
-    traits.isCpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
-    traits.computeUnits = std::max(1, static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
-    // Emulators report a clock of nothing.
-    traits.megahertz = std::max(300, static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()));
-    traits.largestGroup = static_cast<int>(std::min<size_t>(
-        {device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0], 1024}));
-    traits.localBytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-    traits.largestAllocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-    traits.memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-    traits.sharesHostMemory = optionalNumber(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-    if (traits.isCpu) {
-        const auto native = device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
-        traits.vectorWidth = native >= 16 ? 16 : native >= 8 ? 8 : 4;
-        traits.multiplyAddsPerCycle = 2 * traits.vectorWidth;
-    }
-    return traits;
-}
-
-void applyVendorFacts(Device::State& state, const std::string& platform) {
-    if (contains(state.extensions, " cl_nv_device_attribute_query ")) {
-        const int generation =
-            10 * optionalNumber(state.device, nvidiaMajor) + optionalNumber(state.device, nvidiaMinor);
-        state.identity.architecture = "sm_" + std::to_string(generation);
-        state.laneWidth = optionalNumber(state.device, nvidiaWarpSize);
-        state.traits.multiplyAddsPerCycle = generation == 60 || (generation >= 70 && generation <= 80) ? 64 : 128;
-    } else if (contains(state.extensions, " cl_amd_device_attribute_query ")) {
-        // ROCm names a device by its architecture and features, as in "gfx900:xnack-".
-        state.identity.architecture = state.identity.name.substr(0, state.identity.name.find(':'));
-        state.laneWidth = optionalNumber(state.device, amdWavefrontWidth);
-    } else if (!state.traits.isCpu && contains(state.extensions, " cl_intel_")) {
-        // Intel counts execution units, eight of which share local memory as other vendors' compute units do.
-        state.traits.computeUnits = std::max(1, state.traits.computeUnits / 8);
-    }
+std::unique_ptr<Device::State> stateFrom(const DriverReport& report) {
+    auto state = std::make_unique<Device::State>();
+    state->identity = identityOf(report);
+    state->traits = traitsOf(report);
+    state->extensions = " " + report.extensions + " ";
+    state->laneWidth = laneWidthOf(report);
     // PoCL compiles every kernel a second time to hand out a binary, and keeps a cache of its own.
-    state.cachesOwnPrograms = contains(platform, "Portable Computing Language");
-    state.subgroupLanguage = contains(state.device.getInfo<CL_DEVICE_VERSION>(), "OpenCL 3.") ? "CL3.0" : "CL2.0";
+    state->cachesOwnPrograms = report.platform.find("Portable Computing Language") != std::string::npos;
+    state->subgroupLanguage = report.openClVersion.find("OpenCL 3.") != std::string::npos ? "CL3.0" : "CL2.0";
+    return state;
 }
 
 } // namespace
 
 std::unique_ptr<Device::State> openDevice(const cl::Device& device) {
-    auto state = std::make_unique<Device::State>();
-    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    std::unique_ptr<Device::State> state = stateFrom(reportOf(device));
     state->device = device;
     state->context = cl::Context(device);
     state->queue = cl::CommandQueue(state->context, device);
-    state->identity.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
-    const std::string platformName = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
-    state->identity.driver = platformName + " " + trimmed(device.getInfo<CL_DRIVER_VERSION>());
-    state->traits = traitsOf(device);
-    state->extensions = " " + trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()) + " ";
-    applyVendorFacts(*state, platformName);
     return state;
+}
+
+void limitTo(const Profile& profile, Device::State& state) {
+    const DeviceTraits own = state.traits;
+    DeviceTraits& traits = state.traits = traitsOf(profile.report);
+    if (own.largestGroup < traits.largestGroup || own.localBytes < traits.localBytes)
+        logWarning(state.identity.name + " has smaller work-groups or less local memory than the profile " +
+                   profile.name + ", so some of its kernels may differ");
+    traits.largestGroup = std::min(traits.largestGroup, own.largestGroup);
+    traits.localBytes = std::min(traits.localBytes, own.localBytes);
+    traits.largestAllocation = std::min(traits.largestAllocation, own.largestAllocation);
+    traits.memoryBytes = std::min(traits.memoryBytes, own.memoryBytes);
+    traits.sharesHostMemory = traits.sharesHostMemory && own.sharesHostMemory;
+    // The name keys all that is stored, so the device's own tuning and verdicts stay apart.
+    state.identity.name += " as " + profile.name;
+    state.identity.architecture = identityOf(profile.report).architecture;
+    state.identity.profile = profile.name;
+}
+
+Device& absentDevice(const Profile& profile) {
+    static std::mutex mutex;
+    static auto& registry = *new std::map<std::string, std::unique_ptr<Device>>;
+    const std::lock_guard lock(mutex);
+    std::unique_ptr<Device>& device = registry[profile.name];
+    if (!device) {
+        std::unique_ptr<Device::State> state = stateFrom(profile.report);
+        state->identity = {profile.card + " (profile " + profile.name + ")", state->identity.architecture, "",
+                           profile.name};
+        device = std::make_unique<Device>(std::move(state));
+    }
+    return *device;
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -114,7 +114,7 @@ std::vector<Job> jobsToTune(const Schedule& schedule, const Target& target) {
     return jobs;
 }
 
-std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict) {
+std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict, SelfCheck check) {
     const std::vector<Job>& jobs = schedule.jobs;
     std::set<std::string> inUse;
     std::vector<Shortlist> shortlists;
@@ -128,7 +128,7 @@ std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool
 
     std::vector<Choice> choices;
     for (size_t job = 0; job < jobs.size(); ++job) {
-        choices.push_back(firstThatPasses(jobs[job], shortlists[job], target));
+        choices.push_back(firstThatPasses(jobs[job], shortlists[job], target, check));
         if (!choices.back().candidate)
             reportCpuStep(jobs[job], choices.back(), target, isStrict);
     }

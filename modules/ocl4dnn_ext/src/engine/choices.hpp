@@ -16,6 +16,7 @@ void fuseWhereQuicker(Schedule& schedule, const Target& target);
 std::vector<Job> jobsToTune(const Schedule& schedule, const Target& target);
 
 // One for each job. In strict mode, throws a cv::Exception rather than leave one to the CPU.
-std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict);
+std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool isStrict,
+                                  SelfCheck check = SelfCheck::Run);
 
 } // namespace cv::ocl4dnn_ext

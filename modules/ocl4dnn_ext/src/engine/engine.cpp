@@ -41,14 +41,17 @@ std::shared_ptr<const Bundle> bundleFor(const Options& options, const Device& de
     return file.empty() ? nullptr : std::make_shared<const Bundle>(readBundle(file, device.identity().name));
 }
 
-Target targetFor(const Options& options) {
-    Device& device = chooseDevice(options.device);
+Target targetFor(const Options& options, Device& device) {
     return {device, resolveCacheFolder(options.cacheDirectory), usesSubgroups(options), bundleFor(options, device)};
 }
 
 } // namespace
 
-Engine::Engine(Options options) : options_(validated(std::move(options))), target_(targetFor(options_)) {}
+Engine::Engine(Options options)
+    : options_(validated(std::move(options))), target_(targetFor(options_, chooseDevice(options_.device))) {}
+
+Engine::Engine(Options options, Device& device)
+    : options_(validated(std::move(options))), target_(targetFor(options_, device)) {}
 
 void Engine::start(const Request& request, std::vector<Feed> inputs) {
     request_ = request;
@@ -111,15 +114,20 @@ void Engine::bringPlanToFront() {
     }
 }
 
+Schedule Engine::scheduleFor(const Request& request) const {
+    Graph graph = request.makeGraph(Processor::Device);
+    optimize(graph);
+    Schedule schedule = place(std::move(graph), options_.precision == PRECISION_FP16 && !hasOverflowed_);
+    requireRoomFor(schedule, target_);
+    return schedule;
+}
+
 std::unique_ptr<Plan> Engine::compile() {
     if (!target_.device.hasCompiler() && !target_.bundle)
         throw DeviceError("it has no compiler. Make a bundle for it with `ocl4dnn bundle`, and name that in "
                           "Options::bundle or OPENCV_OCL4DNN_BUNDLE",
                           false);
-    Graph graph = request_.makeGraph(Processor::Device);
-    optimize(graph);
-    Schedule schedule = place(std::move(graph), options_.precision == PRECISION_FP16 && !hasOverflowed_);
-    requireRoomFor(schedule, target_);
+    Schedule schedule = scheduleFor(request_);
     if (options_.tuningSeconds > 0)
         tuneNewJobs(jobsToTune(schedule, target_));
     fuseWhereQuicker(schedule, target_);
@@ -127,6 +135,22 @@ std::unique_ptr<Plan> Engine::compile() {
     for (size_t job = 0; observer_ && job < choices.size(); ++job)
         observer_(schedule.jobs[job], choices[job]);
     return makeDevicePlan(std::move(schedule), choices, target_);
+}
+
+std::vector<ForeseenStep> Engine::foresee(const Request& request) {
+    Schedule schedule = scheduleFor(request);
+    fuseWhereQuicker(schedule, target_);
+    const std::vector<Choice> choices = chooseKernels(schedule, target_, options_.strict, SelfCheck::AssumePassed);
+    std::vector<ForeseenStep> steps;
+    for (size_t job = 0; job < choices.size(); ++job) {
+        ForeseenStep& step = steps.emplace_back(ForeseenStep{schedule.jobs[job].layers, "cpu"});
+        if (const std::optional<Candidate>& candidate = choices[job].candidate) {
+            step.kernel = candidate->configuration.text();
+            for (Launch& launch : candidate->configuration.recipe(schedule.jobs[job], target_.traits).launches)
+                step.programs.push_back(std::move(launch.program));
+        }
+    }
+    return steps;
 }
 
 void Engine::tuneNewJobs(const std::vector<Job>& jobs) {

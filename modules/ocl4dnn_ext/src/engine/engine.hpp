@@ -17,10 +17,18 @@ struct Request {
     std::function<Graph(Processor)> makeGraph;
 };
 
+struct ForeseenStep {
+    std::vector<std::string> layers;
+    std::string kernel; // as in a report
+    std::vector<ProgramSource> programs;
+};
+
 class Engine {
 public:
     // Throws a cv::Exception if there is no such device, or if the bundle is unusable.
     explicit Engine(Options options);
+    // On `device`, whichever the options name.
+    Engine(Options options, Device& device);
 
     Target& target() { return target_; }
     // Hears every job of each plan that is compiled from now on.
@@ -38,6 +46,9 @@ public:
     // For when the weights have changed.
     void forgetPlans() { plans_.clear(); }
 
+    // The steps that start() would compile if no kernel failed its self-check. Builds and runs nothing.
+    std::vector<ForeseenStep> foresee(const Request& request);
+
     Report report() const;
     Report profile(int runs);
 
@@ -50,6 +61,7 @@ private:
 
     void startFrame();
     void bringPlanToFront();
+    Schedule scheduleFor(const Request& request) const;
     std::unique_ptr<Plan> compile();
     void tuneNewJobs(const std::vector<Job>& jobs);
     void rerunOnHost(const DeviceError& error);

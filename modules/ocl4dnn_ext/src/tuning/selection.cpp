@@ -89,7 +89,7 @@ void storeVerdict(const Job& job, const Configuration& configuration, const Verd
         logWarning("on " + target.device.identity().name + ", " + barredText(configuration, verdict));
 }
 
-Choice firstThatPasses(const Job& job, const Shortlist& shortlist, Target& target) {
+Choice firstThatPasses(const Job& job, const Shortlist& shortlist, Target& target, SelfCheck check) {
     // A driver that breaks this many of a family's configurations will break the other hundred too.
     constexpr int mostFailuresInFamily = 3;
     Choice choice{std::nullopt, shortlist.notes};
@@ -103,12 +103,12 @@ Choice firstThatPasses(const Job& job, const Shortlist& shortlist, Target& targe
             !tried.insert(configuration.text()).second)
             continue;
         std::optional<Verdict> verdict = storedVerdict(job, configuration.recipe(job, target.traits), target);
-        if (!verdict) {
+        if (!verdict && check == SelfCheck::Run) {
             verdict = (bench ? *bench : bench.emplace(job, target)).check(configuration);
             newVerdicts.emplace_back(&configuration, *verdict);
             choice.data = bench->data();
         }
-        if (verdict->passed) {
+        if (!verdict || verdict->passed) {
             choice.candidate = candidate;
             break;
         }

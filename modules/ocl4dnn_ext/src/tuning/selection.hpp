@@ -26,7 +26,10 @@ struct Choice {
     std::vector<Buffer> data; // saves packing the checked weights again
 };
 
-Choice firstThatPasses(const Job& job, const Shortlist& shortlist, Target& target);
+// What becomes of a candidate that has no stored verdict.
+enum class SelfCheck { Run, AssumePassed };
+
+Choice firstThatPasses(const Job& job, const Shortlist& shortlist, Target& target, SelfCheck check = SelfCheck::Run);
 
 // A pass holds for one job. A failure bars the configuration's programs from every job.
 std::optional<Verdict> storedVerdict(const Job& job, const Recipe& recipe, const Target& target);
