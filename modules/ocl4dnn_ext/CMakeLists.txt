@@ -34,6 +34,7 @@ set_target_properties(ocl4dnn_ext PROPERTIES VERSION ${PROJECT_VERSION} SOVERSIO
 # OpenCV's layer factory keeps pointers into the library, so it must never be unloaded.
 target_link_options(ocl4dnn_ext PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
+add_subdirectory(sweep)
 if(OCL4DNN_BUILD_TESTS AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/test/CMakeLists.txt")
   add_subdirectory(test)
 endif()

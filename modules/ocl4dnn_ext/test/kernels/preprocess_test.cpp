@@ -39,6 +39,15 @@ TEST(Preprocessing, IsWithinOneGreyLevel) {
         EXPECT_LE(errorOfPreprocessing(from, {17, 13}), 1) << from;
 }
 
+TEST(Divisor, IsExactUpToTheLargestIndex) {
+    for (const int value : {1, 2, 3, 7, 19, 361, 4096, 90000, 16777217, 2147483647}) {
+        const Divisor divisor = divisorOf(value);
+        for (const std::int64_t near : {std::int64_t{1}, std::int64_t{value}, std::int64_t{2147483647} / value * value})
+            for (std::int64_t index = near - 1; index <= std::min<std::int64_t>(near + 1, 2147483647); ++index)
+                EXPECT_EQ(((index * divisor.multiplier >> 32) + index) >> divisor.shift, index / value);
+    }
+}
+
 TEST(Small, Preprocessing) {
     EXPECT_LE(errorOfPreprocessing({13, 3}, {9, 5}), 1);
 }

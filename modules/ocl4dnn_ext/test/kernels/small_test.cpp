@@ -34,6 +34,16 @@ TEST(Small, OtherOperations) {
     sweep(normalizeFamily(), {{"TEAM", 32}}, {jobOf(Normalize{1, 1, 2, 0, {2}}, {3, 40})});
 }
 
+TEST(Small, RarerOperations) {
+    sweep(matrixProductFamily(), {{"SIDE", 8}, {"BLOCK", 1}}, {product(3, 17, 9)});
+    sweep(unpoolFamily(), {}, {unpooling()});
+    sweep(regionFamily(), {}, {region(Region::SoftmaxScores)});
+}
+
+TEST(Small, YoloDetection) {
+    sweep(regionSuppressionFamily(), {{"GROUP_SIZE", 64}}, {jobOf(RegionSuppression{0.4F}, {1, 70, 7})});
+}
+
 TEST(Small, Detection) {
     const Job grouped = detection(2, 40, 2, [](DetectionOutput& each) {
         each.groupsByClass = true;

@@ -11,18 +11,7 @@ namespace {
 
 void sweepLaneKernels(const Lanes& lanes) {
     std::cout << "Running with " << definesFor(lanes).text() << '\n';
-    Target target = withLanes(lanes);
-    const Defines team{{"TEAM", lanes.width}, {"LANES", lanes.width}};
-    sweep(laneConvolutionFamily(), {{"ROWS", 4}, {"LANE_COLUMNS", 2}},
-          {convolution({2, 5, 7, 37}, 70, square(3, 2, 1)), convolution({1, 3, 3, 6}, 9, {}, 3)}, target);
-    sweep(innerProductFamily(), {{"ROWS", 4}},
-          {convolution({3, 1, 1, 203}, 13), convolution({1, 3, 3, 70}, 6, square(3, 2, 1))}, target);
-    sweep(depthwiseFamily(), {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 1}, {"LANES", lanes.width}},
-          {depthwise({2, 5, 3, 128}, square(3, 1, 1))}, target);
-    sweep(softmaxFamily(), team, {jobOf(Softmax{1}, {5, 21}), jobOf(Softmax{1}, {2, 203, 3})}, target);
-    sweep(normalizeFamily(), team, {jobOf(Normalize{1, 1, 2, 0, {20}}, {7, 131})}, target);
-    sweep(detectionFamily(), {{"GROUP_SIZE", lanes.width}, {"LANES", lanes.width}},
-          {detection(2, 131, 3), detection(1, 900, 2)}, target);
+    test::sweepLaneKernels(testSweep(), lanes);
 }
 
 TEST(Subgroups, TheProbeFindsTheExpectedVersion) {

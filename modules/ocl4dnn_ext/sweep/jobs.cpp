@@ -25,6 +25,10 @@ Job single(Operation operation, const Shape& input, const Shape& output) {
     return {{{std::move(operation), {denseOperand(input, 0)}, {denseOperand(output, 1)}}}};
 }
 
+Job withTwoInputs(Operation operation, const Shape& first, const Shape& second, const Shape& output) {
+    return {{{std::move(operation), {denseOperand(first, 0), denseOperand(second, 2)}, {denseOperand(output, 1)}}}};
+}
+
 } // namespace
 
 Window square(int size, int stride, int padding, int dilation) {
@@ -66,6 +70,18 @@ Job detection(int images, int priors, int classes, const std::function<void(Dete
     return job;
 }
 
+Job product(int rows, int depth, int columns) {
+    return withTwoInputs(MatrixProduct(), {2, 1, rows, depth}, {1, 3, depth, columns}, {2, 3, rows, columns});
+}
+
+Job unpooling() {
+    return withTwoInputs(Unpool{square(3, 2, 1), 7}, {2, 3, 4, 3}, {2, 3, 4, 3}, {2, 5, 7, 3});
+}
+
+Job region(Region::Kind kind) {
+    return jobOf(Region{kind, {0.1F, 0.2F, 0.4F, 0.3F}, 1.1F, 0.5F, 0.2F}, {2, 3, 4, 2, 8});
+}
+
 Job jobOf(Operation operation, const Shape& shape) {
     return single(std::move(operation), shape, shape);
 }
@@ -76,6 +92,12 @@ Job inHalves(Job job) {
             for (Operand& operand : *operands)
                 operand.isHalf = true;
     return job;
+}
+
+std::vector<Job> inHalves(std::vector<Job> jobs) {
+    for (Job& job : jobs)
+        job = inHalves(job);
+    return jobs;
 }
 
 Job together(const std::vector<Job>& jobs) {

@@ -1,4 +1,4 @@
-// Makes jobs for the kernel tests. Images are [batch][y][x][channel].
+// Makes jobs for the sweep and the kernel tests. Images are [batch][y][x][channel].
 #pragma once
 
 #include "graph/job.hpp"
@@ -14,10 +14,14 @@ Job depthwise(const Shape& input, const Window& window);
 Job separable(const Shape& input, const Window& window, int columns);
 Job pooling(Pooling::Kind kind, const Shape& input, const Window& window, bool countsPadding = false);
 Job detection(int images, int priors, int classes, const std::function<void(DetectionOutput&)>& change = {});
+Job product(int rows, int depth, int columns);
+Job unpooling();
+Job region(Region::Kind kind);
 // For an operation that keeps its input's shape.
 Job jobOf(Operation operation, const Shape& shape);
 
 Job inHalves(Job job);
+std::vector<Job> inHalves(std::vector<Job> jobs);
 Job together(const std::vector<Job>& jobs);
 Job withResidual(Job job, Residual residual);
 Job withSlopes(Job job);

@@ -1,0 +1,46 @@
+// The kernels on opencl/lanes.h.
+#include "kernel_sweep.hpp"
+
+namespace cv::ocl4dnn_ext::test {
+namespace {
+
+// Softmax and detection, which never see halves, are left out.
+void sweepInEitherPrecision(Sweep& sweep, Target& target, bool isHalf) {
+    const int width = target.traits.lanes.width;
+    const auto run = [&](const Family& family, const Defines& tunables, const std::vector<Job>& jobs) {
+        sweep.run(family, tunables, isHalf ? inHalves(jobs) : jobs, target);
+    };
+    run(laneConvolutionFamily(), {{"ROWS", 4}, {"LANE_COLUMNS", 2}},
+        {convolution({2, 5, 7, 37}, 70, square(3, 2, 1)), convolution({1, 3, 3, 6}, 9, {}, 3)});
+    run(innerProductFamily(), {{"ROWS", 4}},
+        {convolution({3, 1, 1, 203}, 13), convolution({1, 3, 3, 70}, 6, square(3, 2, 1))});
+    run(depthwiseFamily(), {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 1}, {"LANES", width}},
+        {depthwise({2, 5, 3, 128}, square(3, 1, 1))});
+    run(normalizeFamily(), {{"TEAM", width}, {"LANES", width}}, {jobOf(Normalize{1, 1, 2, 0, {20}}, {7, 131})});
+}
+
+void bothPrecisions(Sweep& sweep) {
+    const DeviceTraits& traits = sweep.native().traits;
+    if (!traits.lanes && !traits.isCpu)
+        return;
+    Target target = sweep.withLanes(traits.lanes ? traits.lanes : Lanes{LaneVariant::Emulated, 8});
+    sweepLaneKernels(sweep, target.traits.lanes);
+    sweepInEitherPrecision(sweep, target, true);
+}
+
+} // namespace
+
+void sweepLaneKernels(Sweep& sweep, const Lanes& lanes) {
+    Target target = sweep.withLanes(lanes);
+    sweepInEitherPrecision(sweep, target, false);
+    sweep.run(softmaxFamily(), {{"TEAM", lanes.width}, {"LANES", lanes.width}},
+              {jobOf(Softmax{1}, {5, 21}), jobOf(Softmax{1}, {2, 203, 3})}, target);
+    sweep.run(detectionFamily(), {{"GROUP_SIZE", lanes.width}, {"LANES", lanes.width}},
+              {detection(2, 131, 3), detection(1, 900, 2)}, target);
+}
+
+std::vector<SweepCase> laneCases() {
+    return {{"Subgroups", "BothPrecisions", bothPrecisions}};
+}
+
+} // namespace cv::ocl4dnn_ext::test
