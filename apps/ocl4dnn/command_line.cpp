@@ -22,6 +22,7 @@ public:
         addTune();
         addVerify();
         addKernels();
+        addBundle();
         addCacheCommands();
 #ifdef OCL4DNN_PRELOAD_LIBRARY
         addRun();
@@ -80,8 +81,12 @@ private:
 
     void addDeviceCommands() {
         addCommand(app_, "devices", "List the OpenCL devices", "devices", devices);
-        addDeviceOptions(addCommand(app_, "doctor", "Find faults in the OpenCL installation, and check the kernels",
-                                    "doctor --device NVIDIA:GPU:0", [this] { return doctor(model_); }));
+        CLI::App& command =
+            addCommand(app_, "doctor", "Find faults in the OpenCL installation, and check the kernels",
+                       "doctor --device NVIDIA:GPU:0 --full > report.txt", [this] { return doctor(model_, full_); });
+        addDeviceOptions(command);
+        command.add_flag("--full", full_, "Check every kernel and both SSDs in both precisions, for a bug report")
+            ->excludes("--fp16");
     }
 
     void addProfile() {
@@ -126,6 +131,17 @@ private:
         command.add_option("--out", file_, "The folder to write to")->required();
     }
 
+    void addBundle() {
+        CLI::App& command = addCommand(app_, "bundle", "Store a model's built kernels, to run it without a compiler",
+                                       "bundle net.caffemodel net.prototxt --shape 1x3x227x227 --out net.bundle",
+                                       [this] { return bundle(model_, file_, binariesFolder_); });
+        addModelOptions(command);
+        command.add_option("--out", file_, "The bundle. One that exists is added to")->required();
+        command.add_option(
+            "--binaries", binariesFolder_,
+            "A folder that `ocl4dnn kernels` wrote, with an offline compiler's NAME.bin for each NAME.cl");
+    }
+
     void addCacheCommands() {
         CLI::App& cache =
             *app_.add_subcommand("cache",
@@ -163,8 +179,10 @@ private:
     std::optional<double> budgetSeconds_;
     std::optional<std::string> profile_;
     bool json_ = false;
+    bool full_ = false;
     bool keepTuning_ = false;
     std::string file_;
+    std::string binariesFolder_;
     std::vector<std::string> program_;
 };
 

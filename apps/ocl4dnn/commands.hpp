@@ -32,6 +32,8 @@ int profile(const ModelArguments& arguments, bool json);
 int verify(const ModelArguments& arguments, const FrameArguments& frames);
 int kernels(const ModelArguments& arguments, const std::optional<std::string>& profile, const std::string& folder);
 std::vector<std::string> profileNames();
+// Compiles the programs, unless `binariesFolder` has them.
+int bundle(const ModelArguments& arguments, const std::string& file, const std::string& binariesFolder);
 
 int cacheList();
 int cacheClear(bool keepTuning);
@@ -42,6 +44,6 @@ int cacheImport(const std::string& file);
 int runProgram(const std::vector<std::string>& command, bool strict);
 
 int devices();
-int doctor(const DeviceArguments& arguments);
+int doctor(const DeviceArguments& arguments, bool isFull);
 
 } // namespace tool

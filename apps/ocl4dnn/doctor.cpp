@@ -1,3 +1,5 @@
+#include "doctor.hpp"
+
 #include "installation_checks.hpp"
 #include "model.hpp"
 #include "probe_network.hpp"
@@ -62,7 +64,7 @@ bool checkKernels(const DeviceArguments& arguments) {
 
 } // namespace
 
-int doctor(const DeviceArguments& arguments) {
+bool checkInstallation() {
     const std::vector<DeviceListing> listed = listDevices();
     if (!listed.empty())
         devices();
@@ -72,7 +74,24 @@ int doctor(const DeviceArguments& arguments) {
                           "install your GPU's OpenCL driver, or one for the CPU (Debian: pocl-opencl-icd)"});
     for (const Fault& fault : faults)
         std::cout << "Problem: " << fault.problem << "\nRemedy:  " << fault.remedy << '\n';
-    return !listed.empty() && checkKernels(arguments) && faults.empty() ? 0 : 1;
+    return faults.empty();
+}
+
+bool checkCompiler(const DeviceArguments& arguments) {
+    const Device& device = chooseDevice(arguments.device);
+    if (!device.hasCompiler())
+        std::cout << "Problem: " << device.identity().name << " has no compiler, so it runs only bundles\n"
+                  << "Remedy:  make one with `ocl4dnn bundle`, and check it with "
+                     "`OPENCV_OCL4DNN_BUNDLE=FILE ocl4dnn verify MODEL`\n";
+    return device.hasCompiler();
+}
+
+int doctor(const DeviceArguments& arguments, bool isFull) {
+    ignoreBundleVariable();
+    if (isFull)
+        return checkEverything(arguments) ? 0 : 1;
+    const bool isInstalled = checkInstallation();
+    return !listDevices().empty() && checkCompiler(arguments) && checkKernels(arguments) && isInstalled ? 0 : 1;
 }
 
 } // namespace tool

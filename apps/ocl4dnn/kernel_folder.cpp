@@ -38,9 +38,17 @@ Request requestFor(cv::dnn::Net& net, const std::vector<Shape>& shapes, const Ta
 
 } // namespace
 
+std::vector<ForeseenStep> foreseeSteps(Engine& engine, cv::dnn::Net& net, const std::vector<Shape>& inputs) {
+    return engine.foresee(requestFor(net, inputs, engine.target()));
+}
+
+std::string fileStemOf(const ProgramSource& program) {
+    return std::string(program.kernel) + "-" + program.key();
+}
+
 size_t writeKernelFolder(const fs::path& folder, Engine& engine, cv::dnn::Net& net, const std::vector<Shape>& inputs) {
     const Target& target = engine.target();
-    const std::vector<ForeseenStep> foreseen = engine.foresee(requestFor(net, inputs, target));
+    const std::vector<ForeseenStep> foreseen = foreseeSteps(engine, net, inputs);
     if (std::error_code error; !fs::create_directories(folder, error) && error)
         throw std::runtime_error("cannot make the folder " + folder.string() + ": " + error.message());
 
@@ -48,7 +56,7 @@ size_t writeKernelFolder(const fs::path& folder, Engine& engine, cv::dnn::Net& n
     const auto write = [&](const std::vector<ProgramSource>& sources) {
         Json names = Json::array();
         for (const ProgramSource& source : sources) {
-            const std::string name = std::string(source.kernel) + "-" + source.key();
+            const std::string name = fileStemOf(source);
             names.push_back(name);
             if (programs.contains(name))
                 continue;

@@ -9,6 +9,13 @@
 
 namespace tool {
 
+// What `engine` would run to compute all the outputs of `net`, which must not be accelerated.
+std::vector<cv::ocl4dnn_ext::ForeseenStep> foreseeSteps(cv::ocl4dnn_ext::Engine& engine, cv::dnn::Net& net,
+                                                        const std::vector<cv::ocl4dnn_ext::Shape>& inputs);
+
+// The name of a program's files, without their extensions.
+std::string fileStemOf(const cv::ocl4dnn_ext::ProgramSource& program);
+
 // Writes what `engine` would build to compute all the outputs of `net`, which must not be accelerated. Returns the
 // number of programs.
 size_t writeKernelFolder(const std::filesystem::path& folder, cv::ocl4dnn_ext::Engine& engine, cv::dnn::Net& net,

@@ -10,6 +10,7 @@ namespace tool {
 
 int kernels(const ModelArguments& arguments, const std::optional<std::string>& profile, const std::string& folder) {
     using namespace cv::ocl4dnn_ext;
+    ignoreBundleVariable();
     const Model model(arguments);
     Engine engine = profile ? Engine(model.options(), absentDevice(profileNamed(*profile))) : Engine(model.options());
     cv::dnn::Net net = model.read();

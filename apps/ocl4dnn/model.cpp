@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <climits>
+#include <cstdlib>
 #include <filesystem>
 
 namespace tool {
@@ -152,6 +153,10 @@ cv::ocl4dnn_ext::Report Model::profile(const cv::ocl4dnn_ext::Options& options) 
 void requireFile(const std::string& path) {
     if (std::error_code error; !std::filesystem::is_regular_file(path, error))
         throw std::runtime_error("cannot read " + path + ": " + (error ? error.message() : "it is not a file"));
+}
+
+void ignoreBundleVariable() {
+    unsetenv("OPENCV_OCL4DNN_BUNDLE");
 }
 
 cv::ocl4dnn_ext::Options optionsFor(const DeviceArguments& arguments) {

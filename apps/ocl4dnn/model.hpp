@@ -37,6 +37,9 @@ private:
 
 void requireFile(const std::string& path);
 
+// For commands that are about the kernels' sources.
+void ignoreBundleVariable();
+
 cv::ocl4dnn_ext::Options optionsFor(const DeviceArguments& arguments);
 
 } // namespace tool

@@ -39,6 +39,11 @@ void requireUsableFrame(const Mat& frame, const DetectorSettings& settings) {
         fail("the frame passes 32767 pixels on a side, or 255 MB. Use a smaller one");
 }
 
+ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits) {
+    const int groupSize = plainGroupSize(traits);
+    return {"preprocess", {{"GROUP_SIZE", groupSize}, {"GROUPS_PER_FRAME", divideRoundingUp(size.area(), groupSize)}}};
+}
+
 Preprocessor::Preprocessor(const DetectorSettings& settings, Target& target) : settings_(settings), target_(target) {
     try {
         fallbackReason_ = findFault();
@@ -99,10 +104,9 @@ void Preprocessor::enqueue(const std::vector<Mat>& frames, int batch, Queue& que
     if (kernel.handle) {
         setArguments(kernel, values);
     } else {
-        const int groupSize = plainGroupSize(target_.traits);
-        const int groups = divideRoundingUp(settings_.size.area(), groupSize);
-        kernel = target_.device.makeKernel({"preprocess", {{"GROUP_SIZE", groupSize}, {"GROUPS_PER_FRAME", groups}}},
-                                           target_.programs, static_cast<size_t>(batch) * groups, values);
+        const ProgramSource program = preprocessingProgram(settings_.size, target_.traits);
+        const size_t groups = static_cast<size_t>(batch) * program.defines["GROUPS_PER_FRAME"];
+        kernel = target_.device.makeKernel(program, target_.programs, groups, values);
     }
     for (size_t image = 0; image < frames.size(); ++image)
         queue.write(pixels_, arguments.frames[image].offset, bytesIn(frames[image]), frames[image].data);

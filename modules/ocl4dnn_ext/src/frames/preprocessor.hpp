@@ -10,6 +10,9 @@ namespace cv::ocl4dnn_ext {
 // Throws a cv::Exception that says what is wrong with the frame.
 void requireUsableFrame(const Mat& frame, const DetectorSettings& settings);
 
+// For a network whose input has this size.
+ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits);
+
 class Preprocessor {
 public:
     Preprocessor(const DetectorSettings& settings, Target& target);

@@ -1,0 +1,12 @@
+if(NOT TARGET opencv_imgcodecs)
+  message(NOTICE "Skipping classify: it needs opencv_imgcodecs, which was not found")
+  return()
+endif()
+
+add_executable(classify main.cpp blocks.cpp)
+target_link_libraries(classify PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support opencv_imgcodecs)
+
+if(FALSE)
+  add_python_test(classify "${CMAKE_CURRENT_SOURCE_DIR}/test" ENVIRONMENT "CLASSIFY=$<TARGET_FILE:classify>"
+    "OCL4DNN_TOOL=$<TARGET_FILE:ocl4dnn>" "PYTHONPATH=${PROJECT_SOURCE_DIR}/modules/ocl4dnn_ext/test/tool")
+endif()
