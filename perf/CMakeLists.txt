@@ -11,3 +11,10 @@ find_package(GTest REQUIRED)
 add_executable(ocl4dnn_shipped_tuning_tests shipped_tuning_test.cpp schedules.cpp)
 target_link_libraries(ocl4dnn_shipped_tuning_tests PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows GTest::gtest_main)
 add_test(NAME shipped_tuning COMMAND ocl4dnn_shipped_tuning_tests)
+
+# The tests' driver counts what the engine holds on the device.
+if(TARGET ocl4dnn_faulty_driver)
+  add_executable(ocl4dnn_soak soak.cpp memory_watch.cpp)
+  target_link_libraries(ocl4dnn_soak PRIVATE ocl4dnn_faulty_driver ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support)
+  add_test(NAME soak COMMAND ocl4dnn_soak --small --frames 1000 --nets 100 --sizes 50)
+endif()

@@ -1,5 +1,7 @@
 #include "perf/frames.hpp"
 
+#include "support/detection_rows.hpp"
+
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
@@ -47,17 +49,7 @@ public:
     }
 
     support::Comparison checkLast() const {
-        cv::Mat actual = cv::Mat::zeros(expected_.dims, expected_.size.p, CV_32F);
-        auto* row = actual.ptr<cv::Vec<float, 7>>();
-        const cv::Size2f size = frame_.size();
-        for (const auto& [label, score, box] : last_)
-            *row++ = {0,
-                      static_cast<float>(label),
-                      score,
-                      box.x / size.width,
-                      box.y / size.height,
-                      box.br().x / size.width,
-                      box.br().y / size.height};
+        const cv::Mat actual = support::detectionRows(last_, frame_.size(), expected_);
         return support::compareDetections(actual, expected_, rules_, accuracy_);
     }
 

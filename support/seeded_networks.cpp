@@ -183,6 +183,42 @@ NetBuilder mobileNetSsdWithBatchNorm() {
     return mobileNet(true, 1.5);
 }
 
+NetBuilder smallMobileNetSsd() {
+    Backbone body;
+    body.convolve("conv0", 16, window(3, 2, 1));
+    for (const std::string name : {"conv1", "conv2", "conv3"}) {
+        body.convolve(name + "/dw", body.channels, window(3, 2, 1).with({{"group", body.channels}}));
+        body.convolve(name, 32, window(1));
+    }
+    Heads heads(window(1), 2, 4);
+    heads.attach(body.net, "conv2", "conv2/relu", 32, {16, 0, {2}, noStep});
+    heads.attach(body.net, "conv3", "conv3/relu", 32, {32, 48, {2}, noStep});
+    heads.detect(body.net, 100, 100, 0.25);
+    return body.net;
+}
+
+NetBuilder tinySsd(int channels) {
+    NetBuilder builder;
+    builder.convolution("cells", builder.input(), channels, 16, {{"kernel_size", 4}, {"stride", 4}});
+    const auto head = [&](const std::string& name, int outputs) {
+        builder.convolution(name, "cells", 16, outputs, {{"kernel_size", 1}});
+        builder.add("Permute", name + "_permuted", {name}, {{"order", ints({0, 2, 3, 1})}});
+        return builder.add("Flatten", name + "_flat", {name + "_permuted"});
+    };
+    const std::string boxes = head("boxes", 4);
+    const std::string scores = builder.add("Sigmoid", "sigmoid", {head("scores", 4)});
+    builder.add("PriorBox", "priors", {"cells", "data"}, {{"min_size", 6}, {"variance", reals({0.1, 0.1, 0.2, 0.2})}});
+    builder.add("DetectionOutput", "detection_out", {boxes, scores, "priors"},
+                {{"num_classes", 4},
+                 {"share_location", true},
+                 {"background_label_id", 0},
+                 {"nms_threshold", 0.45},
+                 {"code_type", "CENTER_SIZE"},
+                 {"keep_top_k", 12},
+                 {"confidence_threshold", 0.3}});
+    return builder;
+}
+
 NetBuilder vggSsd300() {
     return vgg({window(3, 2, 1), window(3, 2, 1), window(3), window(3)}, {{30, 60, {2}, 8},
                                                                           {60, 111, {2, 3}, 16},

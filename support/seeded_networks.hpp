@@ -11,6 +11,10 @@ namespace support {
 NetBuilder mobileNetSsd();
 //! The same with a BatchNorm and a Scale after each convolution of the backbone.
 NetBuilder mobileNetSsdWithBatchNorm();
+//! Its first three blocks with two heads, for inputs from 32x32.
+NetBuilder smallMobileNetSsd();
+//! Has a prior for each cell of 4x4 pixels, and only four classes.
+NetBuilder tinySsd(int channels = 3);
 //! Noise yields at least 800 candidates above the 0.01 threshold.
 NetBuilder vggSsd300();
 NetBuilder vggSsd512();

@@ -1,4 +1,5 @@
-// Stands between a program and the OpenCL loader, and misbehaves on request. Link it in, or preload it.
+// Stands between a program and the OpenCL loader, keeps account of what it holds, and misbehaves on request.
+// Link it in, or preload it.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +8,14 @@
 
 namespace faulty_driver {
 
+// Each counts only the calls that it can strike.
 enum class Failure {
-    Refusal,     // one call gives the error that is usual for it
-    OutOfMemory, // one call lacks host memory
-    LostDevice,  // that call and all later ones fail
+    OutOfResources, // any one call fails
+    OutOfMemory,    // any one call lacks memory
+    FullMemory,     // from one allocation on, none succeeds
+    BuildFailure,   // one program never builds
+    LostDevice,     // from any one call on, all fail
+    SilentLoss,     // from one command on, none runs. Only its event, or a call that blocks on it, says so
 };
 
 // The strings start as the environment variables beside them. An empty one changes nothing.
@@ -19,23 +24,30 @@ struct Settings {
     std::string symptom;      // FAULTY_SYMPTOM: "wrong", "nan" or "build"
     std::string platformName; // FAULTY_PLATFORM_NAME
     std::string version;      // FAULTY_VERSION
+    // A GPU with memory of its own and Khronos' subgroups, for which the kernels' emulation stands in.
     bool claimsGpu = false;
     size_t memoryBytes = 0;
     size_t largestAllocation = 0;
-    int failingCall = 0; // counted as in Ledger::calls
-    Failure failure = Failure::Refusal;
+    int failingCall = 0; // counted as in Ledger::calls; zero ends a failure
+    Failure failure = Failure::OutOfResources;
 };
 
 struct Ledger {
-    int calls = 0; // all but those that retain and release
+    int calls = 0;
     std::string failedFunction;
-    std::map<std::string, int> liveObjects; // by the function that made them
+    std::map<std::string, int> references; // by kind: "context", "queue", "buffer", "mapping", "program", ...
+    int builtPrograms = 0;
+    int strayReleases = 0; // of objects that were not held
     size_t liveBytes = 0;
     size_t peakBytes = 0;
 };
 
-// For one thread at a time.
+// For use while no other thread is in an OpenCL call.
 Settings& settings();
 Ledger& ledger();
+
+// Every device gets a new identity, so the engine opens it as a new process would, and the ledger starts afresh.
+// No Net may outlive this. Behind the scenes the context and the built programs stay, which makes it quick.
+void replug();
 
 } // namespace faulty_driver

@@ -11,15 +11,10 @@ namespace {
 
 namespace engine = cv::ocl4dnn_ext;
 
-// A device is asked for its limits once, so they are set before any test in this program opens it.
-const bool isLimited = [] {
+TEST(SmallDevice, RunsVggSsd300AndRefusesABatchThatCannotFit) {
+    faulty_driver::replug();
     faulty_driver::settings().memoryBytes = size_t{256} << 20;
     faulty_driver::settings().largestAllocation = size_t{64} << 20;
-    return true;
-}();
-
-TEST(SmallDevice, RunsVggSsd300AndRefusesABatchThatCannotFit) {
-    ASSERT_TRUE(isLimited);
     support::Model model = support::seededModel(support::vggSsd300, {300, 300});
     cv::dnn::Net net = model.freshNet();
     engine::Options options;

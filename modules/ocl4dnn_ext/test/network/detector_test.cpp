@@ -1,6 +1,8 @@
 // The frame API, and threads.
 #include "harness.hpp"
 
+#include "support/seeded_networks.hpp"
+
 #include <opencv2/imgproc.hpp>
 
 #include <future>
@@ -10,30 +12,8 @@ namespace {
 
 using engine::Detector;
 using engine::DetectorSettings;
+using support::tinySsd;
 using Detections = std::vector<engine::Detection>;
-
-//! Has a prior for each of its 8x6 cells, and four classes.
-NetBuilder tinySsd(int channels = 3) {
-    NetBuilder builder;
-    builder.convolution("cells", builder.input(), channels, 16, {{"kernel_size", 4}, {"stride", 4}});
-    const auto head = [&](const std::string& name, int outputs) {
-        builder.convolution(name, "cells", 16, outputs, {{"kernel_size", 1}});
-        builder.add("Permute", name + "_permuted", {name}, {{"order", ints({0, 2, 3, 1})}});
-        return builder.add("Flatten", name + "_flat", {name + "_permuted"});
-    };
-    const std::string boxes = head("boxes", 4);
-    const std::string scores = builder.add("Sigmoid", "sigmoid", {head("scores", 4)});
-    builder.add("PriorBox", "priors", {"cells", "data"}, {{"min_size", 6}, {"variance", reals({0.1, 0.1, 0.2, 0.2})}});
-    builder.add("DetectionOutput", "detection_out", {boxes, scores, "priors"},
-                {{"num_classes", 4},
-                 {"share_location", true},
-                 {"background_label_id", 0},
-                 {"nms_threshold", 0.45},
-                 {"code_type", "CENTER_SIZE"},
-                 {"keep_top_k", 12},
-                 {"confidence_threshold", 0.3}});
-    return builder;
-}
 
 DetectorSettings tinySettings() {
     DetectorSettings settings;
