@@ -30,6 +30,8 @@ conda_prefix() {
 clang_prefix() { conda_prefix clang-22=22.1.0 clang-tools=22.1.0; }
 pocl_prefix() { conda_prefix pocl-cpu=7.1; }
 intel_prefix() { conda_prefix intel-opencl-rt=2026.2.0; }
+# Later releases have no FPGA emulator.
+fpga_prefix() { conda_prefix intel-opencl-rt=2023.2.0; }
 
 # The same for a virtual environment with requirements.txt.
 python_prefix() {

@@ -66,7 +66,10 @@ Bundle binariesIn(const fs::path& folder, const Model& model) {
 }
 
 [[noreturn]] void refuse(const Choice& choice) {
-    throw std::runtime_error("no bundle was written: " + joined(choice.fallbackReasons, "; "));
+    const std::vector<std::string>& reasons = choice.fallbackReasons;
+    // A note on the bundle or the tuning may come before the first bar.
+    const auto end = reasons.begin() + std::min<size_t>(reasons.size(), 2);
+    throw std::runtime_error("no bundle was written: " + joined({reasons.begin(), end}, "; "));
 }
 
 using Visitor = std::function<void(const Job&, const Choice&, Target&)>;

@@ -59,6 +59,7 @@ void printVersions() {
 }
 
 bool describeDevice(const Options& options) {
+    beginWork("opening the device and probing its abilities. --no_subgroups leaves out the probes", 300);
     Engine engine(options);
     std::vector<Row> rows;
     for (const auto& [name, value] : factsOf(engine.target().device, engine.target().traits))
@@ -160,9 +161,9 @@ bool printSection(const std::string& title, const std::function<bool()>& run) {
 
 // One row, with the check's last line. Any earlier lines follow it.
 bool printCheck(const Check& check, size_t number, size_t count) {
-    std::cout << cv::format("%-40s", check.name.c_str()) << std::flush;
     if (isatty(STDOUT_FILENO) == 0)
         std::cerr << '[' << number << '/' << count << "] " << check.name << std::endl;
+    std::cout << cv::format("%-40s", check.name.c_str());
     const IsolatedResult result = runIsolated(check.run);
     std::vector<std::string> lines;
     std::istringstream output(withoutPrivatePaths(result.output));

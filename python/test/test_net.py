@@ -96,6 +96,13 @@ def test_arrays_belong_to_the_caller(ssd, blobs):
     assert first.flags.writeable
 
 
+def test_the_bundle_reaches_the_engine_and_survives_a_pickle(ssd, tmp_path):
+    net = ocl4dnn_ext.readNet(*ssd, bundle=tmp_path / "absent.bundle")
+    for each in (net, pickle.loads(pickle.dumps(net))):
+        with pytest.raises(ocl4dnn_ext.error, match=r"absent\.bundle is unreadable"):
+            each.report()
+
+
 def test_the_report(ssd, blobs, tmp_path):
     net = ocl4dnn_ext.readNet(*ssd, cacheDirectory=tmp_path, subgroups=False)
     assert net.report().device

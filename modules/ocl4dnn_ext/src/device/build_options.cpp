@@ -6,7 +6,12 @@ namespace cv::ocl4dnn_ext {
 
 std::string buildOptions(const Device::State& state, const Defines& defines) {
     const bool needsKhronos = defines["LANES_KHRONOS"] != 0 || defines["LANES_KHRONOS_SHUFFLE"] != 0;
-    return "-w -cl-std=" + (needsKhronos ? state.subgroupLanguage : "CL1.2") + " " + defines.text("-D");
+    // Intel's compilers for FPGAs make a keyword of it.
+    const bool reservesChannel = state.extensions.find(" cl_intel_channels ") != std::string::npos ||
+                                 state.extensions.find(" cl_altera_channels ") != std::string::npos ||
+                                 !state.hasCompiler;
+    return "-w -cl-std=" + (needsKhronos ? state.subgroupLanguage : "CL1.2") +
+           (reservesChannel ? " -Dchannel=channel_ " : " ") + defines.text("-D");
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -21,9 +21,12 @@ enum class Failure {
 // The strings start as the environment variables beside them. An empty one changes nothing.
 struct Settings {
     std::string brokenKernel; // FAULTY_KERNEL: how its function's name ends, or "*" for all
-    std::string symptom;      // FAULTY_SYMPTOM: "wrong", "nan" or "build"
+    std::string symptom;      // FAULTY_SYMPTOM: "wrong", "nan", "build" or "crash"
     std::string platformName; // FAULTY_PLATFORM_NAME
     std::string version;      // FAULTY_VERSION
+    std::string deviceName;   // FAULTY_DEVICE_NAME
+    // FAULTY_COMPILER: "none" reports no compiler, and "unused" reports one. Both refuse any source, on stderr too.
+    std::string compiler;
     // A GPU with memory of its own and Khronos' subgroups, for which the kernels' emulation stands in.
     bool claimsGpu = false;
     size_t memoryBytes = 0;

@@ -1,7 +1,6 @@
 """Whole processes on a driver that miscompiles kernels, and on damaged cache files."""
 
 import contextlib
-import os
 
 import pytest
 from harness import CONVOLUTION, SSD, Tool
@@ -9,8 +8,7 @@ from harness import CONVOLUTION, SSD, Tool
 
 @pytest.fixture
 def tool(tmp_path):
-    with contextlib.closing(Tool(tmp_path)) as runner:
-        runner.environment["LD_PRELOAD"] = f"{os.environ.get('LD_PRELOAD', '')} {os.environ['FAULTY_DRIVER']}"
+    with contextlib.closing(Tool(tmp_path).on_mock_driver()) as runner:
         yield runner
 
 

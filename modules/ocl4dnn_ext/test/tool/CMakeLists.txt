@@ -10,6 +10,10 @@ add_test(NAME installation_checks COMMAND ocl4dnn_installation_tests)
 set(environment "OCL4DNN_TOOL=$<TARGET_FILE:ocl4dnn>")
 add_python_test(tool "${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py" ENVIRONMENT "${environment}")
 add_python_test(tuning "${CMAKE_CURRENT_SOURCE_DIR}/test_tuning.py" ENVIRONMENT "${environment}")
+add_python_test(full_doctor "${CMAKE_CURRENT_SOURCE_DIR}/test_full_doctor.py"
+  ENVIRONMENT "${environment}" "FAULTY_DRIVER=$<TARGET_FILE:ocl4dnn_faulty_driver>")
+# It then finds the sweep's programs in the driver's cache.
+set_property(TEST full_doctor PROPERTY DEPENDS kernels)
 
 # It knows nothing of the engine.
 add_executable(ocl4dnn_drop_in_tests drop_in_test.cpp)

@@ -30,6 +30,11 @@ class Tool:
         self.environment = {**os.environ, "OPENCV_OCL4DNN_CONFIG_PATH": str(self.cache.parent)}
         self.processes = []
 
+    def on_mock_driver(self):
+        """Puts ../faults' driver before the real one."""
+        self.environment["LD_PRELOAD"] = f"{os.environ.get('LD_PRELOAD', '')} {os.environ['FAULTY_DRIVER']}"
+        return self
+
     def close(self):
         for process in self.processes:
             with process:

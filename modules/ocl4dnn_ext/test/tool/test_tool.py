@@ -12,7 +12,7 @@ layer { name: "joined" type: "Concat" bottom: "left" bottom: "right" top: "joine
 
 
 def test_every_command_has_help_with_an_example(tool):
-    commands = ["", "devices", "doctor", "profile", "tune", "verify", "run", "cache"]
+    commands = ["", "devices", "doctor", "profile", "tune", "verify", "bundle", "run", "cache"]
     for command in commands + ["cache " + action for action in ("list", "clear", "export", "import")]:
         assert "Example:\n  ocl4dnn " + command in tool(*command.split(), "--help").stdout
 

@@ -2,6 +2,8 @@
 #include "interception.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -170,6 +172,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     return attempt(__func__, [&] {
         if (query == CL_DRIVER_VERSION && !settings().version.empty())
             return answer.text(settings().version);
+        if (query == CL_DEVICE_NAME && !settings().deviceName.empty())
+            return answer.text(settings().deviceName);
+        if (query == CL_DEVICE_COMPILER_AVAILABLE && settings().compiler == "none")
+            return answer.number<cl_bool>(CL_FALSE);
         if (query == CL_DEVICE_TYPE && settings().claimsGpu)
             return answer.number<cl_device_type>(CL_DEVICE_TYPE_GPU);
         if (query == CL_DEVICE_HOST_UNIFIED_MEMORY && settings().claimsGpu)
@@ -237,6 +243,12 @@ cl_int clSetMemObjectDestructorCallback(cl_mem buffer, void(CL_CALLBACK* notify)
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* lengths,
                                      cl_int* error) {
+    if (!settings().compiler.empty()) {
+        std::fputs("the mock driver was asked to compile\n", stderr);
+        if (error)
+            *error = CL_COMPILER_NOT_AVAILABLE;
+        return nullptr;
+    }
     std::string source;
     for (cl_uint part = 0; part < count; ++part)
         source.append(texts[part], lengths && lengths[part] != 0 ? lengths[part] : std::strlen(texts[part]));
@@ -315,6 +327,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void*
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                               const size_t* global, const size_t* local, cl_uint waits, const cl_event* waitList,
                               cl_event* event) {
+    if (settings().symptom == "crash" && isBroken(kernel))
+        std::abort();
     const auto launch = [&] {
         return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, waitList, event);
     };

@@ -30,8 +30,9 @@ bool canStrike(Failure failure, std::string_view function) {
 } // namespace
 
 Settings& settings() {
-    static auto& current = *new Settings{variable("FAULTY_KERNEL"), variable("FAULTY_SYMPTOM"),
-                                         variable("FAULTY_PLATFORM_NAME"), variable("FAULTY_VERSION")};
+    static auto& current =
+        *new Settings{variable("FAULTY_KERNEL"),  variable("FAULTY_SYMPTOM"),     variable("FAULTY_PLATFORM_NAME"),
+                      variable("FAULTY_VERSION"), variable("FAULTY_DEVICE_NAME"), variable("FAULTY_COMPILER")};
     return current;
 }
 
