@@ -1,7 +1,9 @@
 #include "abilities.hpp"
 
+#include "../error.hpp"
 #include "profiles.hpp"
 #include "queue.hpp"
+#include "second_chance.hpp"
 
 #include <algorithm>
 #include <map>
@@ -19,24 +21,39 @@ ProgramSource matrixProbe(const Lanes& lanes, size_t localBytes) {
     return {"probe_matrix", Defines{{"LOCAL_BYTES", static_cast<int>(localBytes)}}.add(laneProbe(lanes).defines)};
 }
 
+bool givesOnes(Device& device, const ProgramCache& cache, const ProgramSource& probe, const Lanes& lanes) {
+    std::vector<float> values(lanes.width);
+    std::iota(values.begin(), values.end(), 0.0F);
+    const Buffer buffer = device.allocate(values.size() * sizeof(float));
+    const Kernel kernel = device.makeKernel(probe, cache, 1, {buffer});
+    Queue queue(device);
+    queue.write(buffer, 0, buffer.bytes, values.data());
+    queue.launch(kernel);
+    queue.read(buffer, 0, buffer.bytes, values.data());
+    queue.finish();
+    return std::all_of(values.begin(), values.end(), [](float value) { return value == 1; });
+}
+
+// If the device cannot even fill a buffer, a probe's failure says nothing about its abilities.
+void requireWorking(Device& device) {
+    const Buffer buffer = device.allocate(sizeof(float));
+    float value = 0;
+    Queue queue(device);
+    queue.fill(buffer, 0, buffer.bytes, 0);
+    queue.read(buffer, 0, buffer.bytes, &value);
+    queue.finish();
+}
+
 bool passes(Device& device, const ProgramCache& cache, const ProgramSource& probe, const Lanes& lanes) {
     // A profile is taken at its word.
     if (device.identity().isAbsent())
         return true;
-    std::vector<float> values(lanes.width);
-    std::iota(values.begin(), values.end(), 0.0F);
     try {
-        const Buffer buffer = device.allocate(values.size() * sizeof(float));
-        const Kernel kernel = device.makeKernel(probe, cache, 1, {buffer});
-        Queue queue(device);
-        queue.write(buffer, 0, buffer.bytes, values.data());
-        queue.launch(kernel);
-        queue.read(buffer, 0, buffer.bytes, values.data());
-        queue.finish();
+        return withSecondChance([&] { return givesOnes(device, cache, probe, lanes); });
     } catch (const DeviceError&) {
+        requireWorking(device);
         return false;
     }
-    return std::all_of(values.begin(), values.end(), [](float value) { return value == 1; });
 }
 
 void probeMatrixUnits(Device& device, const ProgramCache& cache, DeviceTraits& traits) {
@@ -103,10 +120,16 @@ DeviceTraits probeAbilities(Device& device, const ProgramCache& cache) {
         return found->second;
 
     DeviceTraits traits = device.reportedTraits();
-    for (const Lanes& lanes : plausibleLanes(device))
-        if (!traits.lanes && lanesWork(device, cache, lanes))
-            traits.lanes = lanes;
-    probeMatrixUnits(device, cache, traits);
+    try {
+        for (const Lanes& lanes : plausibleLanes(device))
+            if (!traits.lanes && lanesWork(device, cache, lanes))
+                traits.lanes = lanes;
+        probeMatrixUnits(device, cache, traits);
+    } catch (const DeviceError& error) {
+        // The next Net probes again.
+        logWarning("cannot probe " + device.identity().name + ", so this Net keeps to plain kernels: " + error.what());
+        return device.reportedTraits();
+    }
     return known[&device] = traits;
 }
 

@@ -4,59 +4,8 @@
 #include "../graph/separable.hpp"
 #include "../tuning/bundled_selection.hpp"
 
-#include <algorithm>
-
 namespace cv::ocl4dnn_ext {
 namespace {
-
-struct Footprint {
-    size_t arenaBytes = 0;
-    size_t dataBytes = 0;
-
-    bool fitsOn(const Target& target) const {
-        // The driver and the self-check need some memory too.
-        return arenaBytes <= target.arenaLimit() && arenaBytes + dataBytes <= target.traits.memoryBytes / 10 * 9;
-    }
-};
-
-std::string megabytes(size_t bytes) {
-    return std::to_string(divideRoundingUp<size_t>(bytes, 1000000)) + " MB";
-}
-
-void require(const Footprint& footprint, const Target& target) {
-    if (!footprint.fitsOn(target))
-        fail("this input needs " + megabytes(footprint.arenaBytes) + " in one allocation and " +
-             megabytes(footprint.arenaBytes + footprint.dataBytes) + " in all, but " + target.device.identity().name +
-             " allows " + megabytes(target.arenaLimit()) + " and has " + megabytes(target.traits.memoryBytes) +
-             ". Use a smaller input or batch");
-}
-
-Footprint footprintOf(const Schedule& schedule, const std::vector<Shortlist>& shortlists, const DeviceTraits& traits) {
-    Footprint footprint;
-    std::vector<size_t> scratchBytes(schedule.jobs.size());
-    for (size_t job = 0; job < shortlists.size(); ++job) {
-        if (shortlists[job].candidates.empty())
-            continue;
-        const Recipe recipe = shortlists[job].candidates.front().configuration.recipe(schedule.jobs[job], traits);
-        scratchBytes[job] = recipe.scratchBytes;
-        footprint.dataBytes += recipe.dataBytes();
-    }
-    footprint.arenaBytes = planMemory(schedule, scratchBytes).arenaBytes;
-    return footprint;
-}
-
-// Winograd's kernels are those that trade memory for time.
-void dropHungryConvolutions(const Job& job, Shortlist& shortlist, const DeviceTraits& traits) {
-    if (!job.as<Convolution>() || shortlist.candidates.empty())
-        return;
-    const auto isHungry = [&](const Candidate& candidate) {
-        return candidate.configuration.recipe(job, traits).scratchBytes > 0;
-    };
-    std::vector<Candidate>& candidates = shortlist.candidates;
-    if (isHungry(candidates.front()))
-        shortlist.notes.push_back("the device lacks the memory for '" + candidates.front().configuration.text() + "'");
-    candidates.erase(std::remove_if(candidates.begin(), candidates.end(), isHungry), candidates.end());
-}
 
 // A CPU has no launch to save, and its kernels cannot fuse them.
 std::vector<SeparablePair> pairsWorthTrying(const Schedule& schedule, const Target& target) {
@@ -95,10 +44,6 @@ void reportCpuStep(const Job& job, Choice& choice, const Target& target, bool is
 
 } // namespace
 
-void requireRoomFor(const Schedule& schedule, const Target& target) {
-    require(footprintOf(schedule, {}, target.traits), target);
-}
-
 void fuseWhereQuicker(Schedule& schedule, const Target& target) {
     std::vector<SeparablePair> quicker;
     for (SeparablePair& pair : pairsWorthTrying(schedule, target))
@@ -120,11 +65,7 @@ std::vector<Choice> chooseKernels(const Schedule& schedule, Target& target, bool
     std::vector<Shortlist> shortlists;
     for (const Job& job : jobs)
         applyBundle(job, target, shortlists.emplace_back(shortlistFor(job, target, inUse)));
-    if (!footprintOf(schedule, shortlists, target.traits).fitsOn(target)) {
-        for (size_t job = 0; job < jobs.size(); ++job)
-            dropHungryConvolutions(jobs[job], shortlists[job], target.traits);
-        require(footprintOf(schedule, shortlists, target.traits), target);
-    }
+    fitToDevice(schedule, shortlists, target);
 
     std::vector<Choice> choices;
     for (size_t job = 0; job < jobs.size(); ++job) {

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "../graph/memory_plan.hpp"
-#include "../tuning/selection.hpp"
+#include "footprint.hpp"
 
 namespace cv::ocl4dnn_ext {
-
-// Throws a cv::Exception if no choice of kernels would fit the schedule on the device.
-void requireRoomFor(const Schedule& schedule, const Target& target);
 
 // Fuses the separable convolutions that are quicker so: by their tuning, or else by the cost model.
 void fuseWhereQuicker(Schedule& schedule, const Target& target);

@@ -112,7 +112,7 @@ private:
 
     // Returns with the lock held.
     std::future<Detections> queueUp(const Mat& frame, Lock& lock) {
-        requireUsableFrame(frame, settings_);
+        requireUsableFrame(frame, settings_, runners_[0]->mostFrameBytes());
         lock.lock();
         room_.wait(lock, [&] { return !slots_.empty(); });
         Waiting waiting{std::move(slots_.back())};
@@ -137,9 +137,14 @@ private:
     void runHead(Lock& lock) {
         FrameRunner* runner = idle_.back();
         idle_.pop_back();
-        const auto end = line_.begin() + std::min<std::ptrdiff_t>(settings_.largestBatch, line_.end() - line_.begin());
-        std::vector<Waiting> batch(std::make_move_iterator(line_.begin()), std::make_move_iterator(end));
-        line_.erase(line_.begin(), end);
+        std::vector<Waiting> batch;
+        for (size_t bytes = 0; !line_.empty() && static_cast<int>(batch.size()) < settings_.largestBatch;) {
+            bytes += deviceBytesOf(line_.front().frame);
+            if (bytes > runner->mostFrameBytes())
+                break;
+            batch.push_back(std::move(line_.front()));
+            line_.pop_front();
+        }
         lock.unlock();
         deliver(*runner, batch);
         lock.lock();

@@ -17,14 +17,14 @@ struct Row {
 FrameRunner::FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options,
                          std::mutex& queueing)
     : network_(network), queueing_(queueing), settings_(settings), engine_(options),
-      preprocessor_(settings, engine_.target()),
       boxesAreInPixels_(!network.layers.back().parameters->get<bool>("normalized_bbox", true)) {
-    if (const std::string& reason = preprocessor_.fallbackReason(); !reason.empty()) {
+    batchOf(1);
+    preprocessor_.emplace(settings, engine_.target());
+    if (const std::string& reason = preprocessor_->fallbackReason(); !reason.empty()) {
         if (options.strict)
             fail("strict mode forbids this: " + reason);
         logWarningOnce(reason);
     }
-    batchOf(1);
 }
 
 const FrameRunner::Batch& FrameRunner::batchOf(int images) {
@@ -48,7 +48,7 @@ std::vector<std::vector<Detection>> FrameRunner::run(const std::vector<Mat>& fra
     const Batch& batch = batchOf(images);
     {
         const std::lock_guard turn(queueing_);
-        engine_.start(batch.request, {preprocessor_.feedOf(frames, images)});
+        engine_.start(batch.request, {preprocessor_->feedOf(frames, images)});
     }
     engine_.finish();
 
@@ -70,8 +70,8 @@ std::vector<std::vector<Detection>> FrameRunner::run(const std::vector<Mat>& fra
 
 Report FrameRunner::report() const {
     Report result = engine_.report();
-    if (!preprocessor_.fallbackReason().empty())
-        result.fallbackReasons.push_back(preprocessor_.fallbackReason());
+    if (!preprocessor_->fallbackReason().empty())
+        result.fallbackReasons.push_back(preprocessor_->fallbackReason());
     return result;
 }
 

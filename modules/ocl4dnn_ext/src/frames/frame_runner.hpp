@@ -18,6 +18,9 @@ public:
     // The frames are continuous, and no more than the largest batch.
     std::vector<std::vector<Detection>> run(const std::vector<Mat>& frames);
 
+    // What one batch's frames may take together.
+    size_t mostFrameBytes() const { return preprocessor_->mostBytes(); }
+
     Device& device() { return engine_.target().device; }
     Report report() const;
 
@@ -33,8 +36,8 @@ private:
     std::mutex& queueing_;
     DetectorSettings settings_;
     Engine engine_;
-    Preprocessor preprocessor_;
     std::map<int, Batch> batches_;
+    std::optional<Preprocessor> preprocessor_; // made once the size is known to fit, since its check is that large
     bool boxesAreInPixels_;
 };
 

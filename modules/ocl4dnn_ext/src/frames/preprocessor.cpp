@@ -1,7 +1,9 @@
 #include "preprocessor.hpp"
 
+#include "../device/second_chance.hpp"
 #include "../error.hpp"
 #include "../kernels/arguments.hpp"
+#include "../tuning/limits.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -27,7 +29,11 @@ Mat withChannels(const Mat& frame, int channels) {
 
 } // namespace
 
-void requireUsableFrame(const Mat& frame, const DetectorSettings& settings) {
+size_t deviceBytesOf(const Mat& frame) {
+    return roundUp<size_t>(bytesIn(frame), 256);
+}
+
+void requireUsableFrame(const Mat& frame, const DetectorSettings& settings, size_t mostBytes) {
     if (frame.empty())
         fail("the frame is empty. Check that it was read");
     if (frame.dims != 2 || frame.depth() != CV_8U || frame.channels() == 2 || frame.channels() > 4)
@@ -37,6 +43,8 @@ void requireUsableFrame(const Mat& frame, const DetectorSettings& settings) {
         fail("this network takes grey frames. Convert the frame with cv::cvtColor");
     if (std::max(frame.rows, frame.cols) > longestSide || bytesIn(frame) > largestFrameBytes)
         fail("the frame passes 32767 pixels on a side, or 255 MB. Use a smaller one");
+    if (deviceBytesOf(frame) > mostBytes)
+        fail("the frame passes the device's limit of " + megabytes(mostBytes) + ". Use a smaller one");
 }
 
 ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits) {
@@ -46,7 +54,7 @@ ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits) {
 
 Preprocessor::Preprocessor(const DetectorSettings& settings, Target& target) : settings_(settings), target_(target) {
     try {
-        fallbackReason_ = findFault();
+        fallbackReason_ = withSecondChance([&] { return findFault(); });
     } catch (const DeviceError& error) {
         fallbackReason_ = error.what();
     }
@@ -94,7 +102,7 @@ void Preprocessor::enqueue(const std::vector<Mat>& frames, int batch, Queue& que
         const Mat& frame = frames[image];
         std::fill(arguments.frames + image, std::end(arguments.frames),
                   FrameLayout{static_cast<int>(bytes), frame.cols, frame.rows, frame.channels()});
-        bytes += roundUp<size_t>(bytesIn(frame), 256);
+        bytes += deviceBytesOf(frame);
     }
     if (pixels_.bytes < bytes)
         pixels_ = target_.device.allocate(bytes);

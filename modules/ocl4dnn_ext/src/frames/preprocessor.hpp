@@ -7,8 +7,11 @@
 
 namespace cv::ocl4dnn_ext {
 
+// What a frame takes on the device.
+size_t deviceBytesOf(const Mat& frame);
+
 // Throws a cv::Exception that says what is wrong with the frame.
-void requireUsableFrame(const Mat& frame, const DetectorSettings& settings);
+void requireUsableFrame(const Mat& frame, const DetectorSettings& settings, size_t mostBytes);
 
 // For a network whose input has this size.
 ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits);
@@ -19,6 +22,9 @@ public:
 
     // Why frames are prepared on the host, or else an empty string.
     const std::string& fallbackReason() const { return fallbackReason_; }
+
+    // A batch's frames share one allocation.
+    size_t mostBytes() const { return target_.traits.largestAllocation; }
 
     // Fills an input of `batch` images, repeating the last frame if need be. The frames must be continuous, and both
     // they and this must stay until the batch has run.

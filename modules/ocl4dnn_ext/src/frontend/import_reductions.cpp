@@ -7,6 +7,11 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
+// Kernels give indices as floats.
+void requireExactIndices(int count) {
+    unsupportedIf(count > 1 << 24, "indices past 2^24");
+}
+
 Values importPooling(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const dnn::LayerParams& parameters = layer.parameters;
     const std::map<std::string, Pooling::Kind> kinds{
@@ -28,6 +33,7 @@ Values importPooling(const SizedLayer& layer, const Values& inputs, GraphBuilder
                     static_cast<int>(stock.pads_end.at(isSignal ? 0 : 1))};
     Values outputs{addWindowed(pooling, inputs[0], layer.outputs[0], builder)};
     if (layer.outputs.size() > 1) {
+        requireExactIndices(elementCount(inputs[0].shape, 2, inputs[0].shape.size()));
         pooling.kind = Pooling::IndexOfMaximum;
         outputs.push_back(addWindowed(pooling, inputs[0], layer.outputs[1], builder));
     }
@@ -98,10 +104,11 @@ Values importReduce(const SizedLayer& layer, const Values& inputs, GraphBuilder&
 
 Values importArg(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     unsupportedIf(layer.parameters.get<int>("select_last_index", 0) == 1, "select_last_index");
+    const int axis = axisOf(layer, "axis", 0);
+    requireExactIndices(inputs[0].shape[axis]);
     const bool findsLeast = layer.parameters.get<String>("op") == "min";
     const Value input = findsLeast ? builder.activated(inputs[0], negation) : inputs[0];
-    return {builder.reshaped(reduced(input, {axisOf(layer, "axis", 0)}, Pooling::IndexOfMaximum, builder),
-                             layer.outputs[0])};
+    return {builder.reshaped(reduced(input, {axis}, Pooling::IndexOfMaximum, builder), layer.outputs[0])};
 }
 
 bool isAmong(int axis, const Shape& axes) {
