@@ -109,19 +109,20 @@ double millisecondsOfFrame(cv::dnn::Net& net, const cv::Mat& input, const suppor
 bool runNetwork(const std::function<support::NetBuilder()>& make, const Options& options) {
     beginWork("running the network", patienceWith(Engine(options).target()));
     support::Model model = support::seededModel(make, {300, 300});
-    const support::Reference reference = model.reference(model.size());
     const cv::Mat input = model.input(model.size());
     cv::dnn::Net net = model.freshNet();
+    const support::Names layers = net.getUnconnectedOutLayersNames();
     accelerate(net, options);
 
     Blobs outputs;
-    const double first = millisecondsOfFrame(net, input, reference.layers(), outputs);
+    const double first = millisecondsOfFrame(net, input, layers, outputs);
+    const support::Reference reference = model.reference(model.size());
     const Report result = report(net);
     support::Comparison comparison = reference.compare(outputs, accuracyOf(result));
     // A race may show in any frame, so each is compared.
     std::vector<double> times;
     for (double total = 0; comparison.matches() && total < 500 && times.size() < 100; total += times.back()) {
-        times.push_back(millisecondsOfFrame(net, input, reference.layers(), outputs));
+        times.push_back(millisecondsOfFrame(net, input, layers, outputs));
         comparison = reference.compare(outputs, accuracyOf(result));
     }
     const size_t fallbacks = printFallbacks(result);
@@ -130,7 +131,7 @@ bool runNetwork(const std::function<support::NetBuilder()>& make, const Options&
         return false;
     }
     std::sort(times.begin(), times.end());
-    std::cout << cv::format("matches the CPU within %.0e; %d launches; first frame %.1f s, then %.2f ms\n",
+    std::cout << cv::format("matches the CPU, error %.0e; %d launches; first frame %.1f s, then %.2f ms\n",
                             comparison.error, result.launches, first / 1000, times[times.size() / 2]);
     return fallbacks == 0;
 }

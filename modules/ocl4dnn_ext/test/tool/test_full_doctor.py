@@ -21,7 +21,7 @@ def test_one_wrong_kernel_is_named_and_all_else_passes(tool):
 
     assert re.fullmatch(r"(\d+) of \1 right; [1-9]\d* in FP16, .*", rows["Convolution.Tiled"][1])
     for network in NETWORKS:
-        assert re.fullmatch(r"matches the CPU .* [1-9]\d* launches; .* then [\d.]+ ms", rows[network][1])
+        assert re.fullmatch(r"matches the CPU, .* [1-9]\d* launches; .* then [\d.]+ ms", rows[network][1])
     for fact in ("ocl4dnn_ext", "OpenCV", "Driver", "Largest work-group", "Probed subgroups", "Extensions"):
         assert re.search(f"^{fact}  +\\S", report, re.MULTILINE)
     assert f"[{len(rows)}/{len(rows)}] " in result.stderr
