@@ -30,7 +30,9 @@ add_library(ocl4dnn_ext SHARED $<TARGET_OBJECTS:ocl4dnn_ext_objects>)
 add_library(ocl4dnn_ext::ocl4dnn_ext ALIAS ocl4dnn_ext)
 target_include_directories(ocl4dnn_ext PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(ocl4dnn_ext PUBLIC opencv_core opencv_dnn PRIVATE OpenCL::OpenCL Threads::Threads)
-set_target_properties(ocl4dnn_ext PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# As in OpenCV, a minor release may grow the public structs, so each has a library name of its own.
+set_target_properties(ocl4dnn_ext PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 # OpenCV's layer factory keeps pointers into the library, so it must never be unloaded.
 target_link_options(ocl4dnn_ext PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
