@@ -58,6 +58,16 @@ fs::path dataFolder() {
     return folder != nullptr ? folder : "";
 }
 
+//! The floats that end one of NumPy's files.
+cv::Mat readNpy(const fs::path& file, const Shape& shape) {
+    const std::string bytes = readText(file);
+    cv::Mat tensor(shape, CV_32F);
+    const size_t size = tensor.total() * tensor.elemSize();
+    CV_Assert(bytes.size() > size && bytes.find("<f4") < bytes.size() - size);
+    std::copy_n(bytes.end() - static_cast<std::ptrdiff_t>(size), size, tensor.data);
+    return tensor;
+}
+
 //! The file itself, or a copy unpacked from FILE.xz.
 fs::path unpacked(const fs::path& file) {
     if (fs::exists(file))
@@ -178,6 +188,12 @@ Model trainedModel(const std::string& name) {
                              parseDetectionRules(readText(configuration))};
     };
     return {model.size, open};
+}
+
+WorkedExample voiceDetector() {
+    const fs::path folder = dataFolder() / "models" / "silero_vad_lstm";
+    return {[folder] { return readNet((folder / "silero_vad_seq200.onnx").string()); },
+            readNpy(folder / "input.npy", {200, 1, 1, 640}), readNpy(folder / "reference_numpy.npy", {200, 1, 1, 1})};
 }
 
 } // namespace support

@@ -50,6 +50,16 @@ bool canReadTrainedModel(const std::string& name);
 //! `name` is a folder under `models/` in the test data. Picture 0 is one in which the network finds something.
 Model trainedModel(const std::string& name);
 
+//! A network with one input for it, and the answer that its makers computed in float64.
+struct WorkedExample {
+    std::function<cv::dnn::Net()> load;
+    cv::Mat input;
+    cv::Mat expected;
+};
+
+//! Silero's, with an LSTM of 200 steps, from the test data.
+WorkedExample voiceDetector();
+
 //! How many different pictures a trained model has.
 constexpr int photoCount = 9;
 

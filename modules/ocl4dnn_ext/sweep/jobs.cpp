@@ -82,6 +82,27 @@ Job region(Region::Kind kind) {
     return jobOf(Region{kind, {0.1F, 0.2F, 0.4F, 0.3F}, 1.1F, 0.5F, 0.2F}, {2, 3, 4, 2, 8});
 }
 
+Job recurrence(CellKind cell, const Shape& output, const std::function<void(Recurrence&)>& change) {
+    Recurrence operation{cell};
+    const int columns = output[2] * output[3] * operation.gates();
+    const Job product = convolution({1, 1, 1, output[3]}, columns);
+    operation.weights = product.as<Convolution>()->weights;
+    operation.gateConstants = cell == PLAIN_CELL ? std::vector<float>(columns) : product.as<Convolution>()->bias;
+    if (change)
+        change(operation);
+    Task task{operation,
+              {denseOperand({output[0], output[1], output[2], output[3], operation.gates()}, 0)},
+              {denseOperand(output, 1)}};
+    for (int storage = 2; storage < (cell == LSTM_CELL ? 4 : 3); ++storage)
+        task.inputs.push_back(denseOperand({output[2], output[1], output[3]}, storage));
+    return {{task}};
+}
+
+Job withCells(Job job) {
+    job.tasks[0].outputs.push_back(denseOperand(job.task().outputs[0].shape, 4));
+    return job;
+}
+
 Job jobOf(Operation operation, const Shape& shape) {
     return single(std::move(operation), shape, shape);
 }

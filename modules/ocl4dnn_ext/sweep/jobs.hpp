@@ -17,6 +17,8 @@ Job detection(int images, int priors, int classes, const std::function<void(Dete
 Job product(int rows, int depth, int columns);
 Job unpooling();
 Job region(Region::Kind kind);
+// `output` is [time][sample][direction][unit].
+Job recurrence(CellKind cell, const Shape& output, const std::function<void(Recurrence&)>& change = {});
 // For an operation that keeps its input's shape.
 Job jobOf(Operation operation, const Shape& shape);
 
@@ -30,5 +32,7 @@ Job withTwoOutputs(Job job, int columns);
 // As part of a concatenation along the channels.
 Job amidChannels(Job job, int before, int after);
 Job withPlanarInput(Job job);
+// An LSTM that also gives its cell states.
+Job withCells(Job job);
 
 } // namespace cv::ocl4dnn_ext::test

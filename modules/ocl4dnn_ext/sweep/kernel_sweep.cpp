@@ -58,7 +58,8 @@ void Sweep::runOffered(const std::vector<Job>& jobs, Target& target, const Filte
 
 std::vector<SweepCase> sweepCases() {
     std::vector<SweepCase> all;
-    for (const auto& cases : {convolutionCases(), operationCases(), rarerOperationCases(), laneCases()})
+    for (const auto& cases :
+         {convolutionCases(), operationCases(), rarerOperationCases(), recurrentCases(), laneCases()})
         all.insert(all.end(), cases.begin(), cases.end());
     return all;
 }
@@ -71,6 +72,10 @@ Defines tiled(int tileRows, int tileColumns, int threadRows, int threadColumns, 
 Defines matrix(int rowFragments, int columnBlocks, int rowSubgroups, int columnSubgroups, int split, int stages) {
     return {{"ROW_FRAGMENTS", rowFragments},       {"COLUMN_BLOCKS", columnBlocks}, {"ROW_SUBGROUPS", rowSubgroups},
             {"COLUMN_SUBGROUPS", columnSubgroups}, {"DEPTH_SPLIT", split},          {"STAGES", stages}};
+}
+
+Defines resident(int split, int keptRows) {
+    return {{"DEPTH_SPLIT", split}, {"KEPT_ROWS", keptRows}};
 }
 
 Defines direct(int rows, int vectors, const Target& target) {

@@ -60,6 +60,7 @@ std::vector<SweepCase> sweepCases();
 std::vector<SweepCase> convolutionCases();
 std::vector<SweepCase> operationCases();
 std::vector<SweepCase> rarerOperationCases();
+std::vector<SweepCase> recurrentCases();
 std::vector<SweepCase> laneCases();
 
 // Every kernel on opencl/lanes.h, in FP32.
@@ -69,5 +70,6 @@ void sweepLaneKernels(Sweep& sweep, const Lanes& lanes);
 Defines tiled(int tileRows, int tileColumns, int threadRows, int threadColumns, int step, int split);
 Defines matrix(int rowFragments, int columnBlocks, int rowSubgroups, int columnSubgroups, int split, int stages);
 Defines direct(int rows, int vectors, const Target& target);
+Defines resident(int split, int keptRows);
 
 } // namespace cv::ocl4dnn_ext::test

@@ -31,6 +31,8 @@ struct Buffer {
 struct Kernel {
     struct Handle;
     std::shared_ptr<Handle> handle;
+    // Launches in a row, each with its number as its global offset.
+    int repeats = 1;
 };
 
 using KernelArgument = std::variant<Buffer, Bytes>;

@@ -5,16 +5,26 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-void launchOn(const cl::CommandQueue& queue, const Kernel::Handle& kernel, cl::Event* event) {
-    queue.enqueueNDRangeKernel(kernel.kernel, cl::NullRange, kernel.workGroups * kernel.groupSize, kernel.groupSize,
-                               nullptr, event);
+// Those of a kernel's first launch and, if it repeats, its last.
+struct Events {
+    cl::Event first, last;
+};
+
+void launchOn(const cl::CommandQueue& queue, const Kernel& kernel, Events* events) {
+    const Kernel::Handle& handle = *kernel.handle;
+    for (int number = 0; number < kernel.repeats; ++number) {
+        const bool isTimed = events && (number == 0 || number + 1 == kernel.repeats);
+        cl::Event* event = !isTimed ? nullptr : number == 0 ? &events->first : &events->last;
+        queue.enqueueNDRangeKernel(handle.kernel, number == 0 ? cl::NullRange : cl::NDRange(number),
+                                   handle.workGroups * handle.groupSize, handle.groupSize, nullptr, event);
+    }
 }
 
 } // namespace
 
 struct Queue::State {
     cl::CommandQueue queue;
-    std::vector<cl::Event> launches;
+    std::vector<Events> launches;
 };
 
 // An exception is about to free the host memory that earlier commands use, so they must end first.
@@ -45,12 +55,25 @@ void Queue::fill(const Buffer& buffer, size_t offset, size_t bytes, std::uint32_
     enqueue([&](auto& queue) { queue.enqueueFillBuffer(buffer.handle->buffer, word, offset, bytes); });
 }
 
+void Queue::map(const HostBuffer& buffer, size_t offset, size_t bytes) {
+    enqueue([&](auto& queue) {
+        if (queue.enqueueMapBuffer(buffer.buffer.handle->buffer, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, offset, bytes) !=
+            buffer.memory.get() + offset)
+            throw cl::Error(CL_MAP_FAILURE, "mapping a buffer in place");
+    });
+}
+
+void Queue::unmap(const HostBuffer& buffer, size_t offset) {
+    enqueue(
+        [&](auto& queue) { queue.enqueueUnmapMemObject(buffer.buffer.handle->buffer, buffer.memory.get() + offset); });
+}
+
 void Queue::launch(const Kernel& kernel) {
-    enqueue([&](auto& queue) { launchOn(queue, *kernel.handle, nullptr); });
+    enqueue([&](auto& queue) { launchOn(queue, kernel, nullptr); });
 }
 
 void Queue::launchTimed(const Kernel& kernel) {
-    enqueue([&](auto& queue) { launchOn(queue, *kernel.handle, &state_->launches.emplace_back()); });
+    enqueue([&](auto& queue) { launchOn(queue, kernel, &state_->launches.emplace_back()); });
 }
 
 void Queue::flush() {
@@ -72,10 +95,11 @@ std::vector<Interval> Queue::takeIntervals() {
         queue.finish();
         cl_ulong origin = 0;
         const auto since = [&](cl_ulong nanoseconds) { return static_cast<double>(nanoseconds - origin) / 1e3; };
-        for (const cl::Event& launch : state_->launches) {
-            const cl_ulong start = launch.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+        for (const Events& launch : state_->launches) {
+            const cl_ulong start = launch.first.getProfilingInfo<CL_PROFILING_COMMAND_START>();
             origin = intervals.empty() ? start : origin;
-            intervals.push_back({since(start), since(launch.getProfilingInfo<CL_PROFILING_COMMAND_END>())});
+            const cl::Event& last = launch.last() ? launch.last : launch.first;
+            intervals.push_back({since(start), since(last.getProfilingInfo<CL_PROFILING_COMMAND_END>())});
         }
     });
     state_->launches.clear();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device.hpp"
+#include "host_buffer.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -21,6 +21,9 @@ public:
     void read(const Buffer& buffer, size_t offset, size_t bytes, void* destination);
     // `offset` and `bytes` are multiples of four.
     void fill(const Buffer& buffer, size_t offset, size_t bytes, std::uint32_t word);
+    // Gives the host these bytes, where they lie, to read and write; and gives them back.
+    void map(const HostBuffer& buffer, size_t offset, size_t bytes);
+    void unmap(const HostBuffer& buffer, size_t offset);
     void launch(const Kernel& kernel);
     void flush();
     void finish();

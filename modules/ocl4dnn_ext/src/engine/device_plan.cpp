@@ -1,8 +1,7 @@
 // A frame is the uploads, a flat list of launches whose arguments were set once, and one read.
 #include "../device/stopwatch.hpp"
-#include "../graph/memory_plan.hpp"
 #include "../graph/reference.hpp"
-#include "plan.hpp"
+#include "exchange.hpp"
 
 #include <opencv2/core/utility.hpp>
 
@@ -27,6 +26,13 @@ MemoryPlan memoryFor(const Schedule& schedule, const std::vector<Choice>& choice
     return memory;
 }
 
+std::vector<ByteRange> rangesOf(const std::vector<Operand>& operands, const MemoryPlan& memory) {
+    std::vector<ByteRange> ranges;
+    for (const Operand& operand : operands)
+        ranges.push_back({memory.storageStarts[operand.storage], operand.spanBytes()});
+    return ranges;
+}
+
 struct Step {
     std::vector<Kernel> kernels;
     std::optional<Job> onHost;
@@ -38,7 +44,7 @@ class DevicePlan : public Plan {
 public:
     DevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target)
         : target_(target), queue_(target.device), memory_(memoryFor(schedule, choices, target.traits)),
-          arena_(target.device.allocate(memory_.arenaBytes)), inputs_(std::move(schedule.inputs)),
+          exchange_(makeExchange(target, queue_, memory_, rangesOf(schedule.inputs, memory_))),
           outputs_(std::move(schedule.outputs)) {
         for (size_t job = 0; job < choices.size(); ++job) {
             schedule.jobs[job].locate(memory_.storageStarts);
@@ -49,7 +55,7 @@ public:
         for (size_t storage = 0; storage < schedule.storages.size(); ++storage)
             if (const std::vector<float>& values = schedule.storages[storage].constant; !values.empty())
                 queue_.write(arena_, memory_.storageStarts[storage], values.size() * sizeof(float), values.data());
-        queue_.finish();
+        abandon();
     }
 
     DevicePlan(const DevicePlan&) = delete;
@@ -57,34 +63,29 @@ public:
     ~DevicePlan() override { queue_.drain(); }
 
     void start(const std::vector<Feed>& inputs) override {
-        if (!result_)
-            result_ = target_.device.allocatePinned(memory_.resultBytes);
-        for (size_t index = 0; index < inputs.size(); ++index)
-            inputs[index].toDevice(queue_, arena_, memory_.storageStarts[inputs_[index].storage]);
-        for (const Step& step : steps_) {
-            for (const Kernel& kernel : step.kernels)
-                queue_.launch(kernel);
-            if (step.onHost)
-                runOnCpu(*step.onHost, queue_);
-        }
-        queue_.read(arena_, 0, memory_.resultBytes, result_.get());
+        onDevice(inputs, [&] { launchSteps(); });
+        exchange_->takeBack();
         queue_.flush();
     }
 
     bool finish() override {
         queue_.finish();
         std::uint32_t status = 0;
-        std::memcpy(&status, result_.get(), sizeof status);
+        std::memcpy(&status, exchange_->results().get(), sizeof status);
         return status == 0 && !overflowedOnHost_;
     }
 
     std::shared_ptr<float> output(size_t index) const override {
-        return {result_, reinterpret_cast<float*>(result_.get() + memory_.storageStarts[outputs_[index].storage])};
+        const std::shared_ptr<unsigned char> results = exchange_->results();
+        return {results, reinterpret_cast<float*>(results.get() + memory_.storageStarts[outputs_[index].storage])};
     }
 
-    void releaseOutputs() override {
-        if (result_.use_count() > 1)
-            result_.reset();
+    void releaseOutputs() override { exchange_->releaseResults(); }
+    std::shared_ptr<float> inputMemory(size_t index) const override { return exchange_->inputMemory(index); }
+
+    void repeat() override {
+        onDevice({}, [&] { launchSteps(); });
+        abandon();
     }
 
     void describe(Report& report) const override {
@@ -97,6 +98,45 @@ public:
     }
 
     std::vector<double> timeSteps() override {
+        std::vector<double> microseconds;
+        onDevice({}, [&] {
+            queue_.finish();
+            microseconds = timeEachStep();
+        });
+        abandon();
+        return microseconds;
+    }
+
+    double arithmeticOfStep(size_t step) const override { return steps_[step].arithmetic; }
+
+private:
+    // A layer on the CPU may throw, and the host must get the arena back all the same.
+    template <typename Work>
+    void onDevice(const std::vector<Feed>& inputs, const Work& work) {
+        try {
+            exchange_->handOver(inputs);
+            work();
+        } catch (...) {
+            abandon();
+            throw;
+        }
+    }
+
+    void abandon() {
+        exchange_->abandon();
+        queue_.finish();
+    }
+
+    void launchSteps() {
+        for (const Step& step : steps_) {
+            for (const Kernel& kernel : step.kernels)
+                queue_.launch(kernel);
+            if (step.onHost)
+                runOnCpu(*step.onHost, queue_);
+        }
+    }
+
+    std::vector<double> timeEachStep() {
         Stopwatch stopwatch(target_.device, target_.programs);
         stopwatch.delayFor(2 * steps_.size());
         std::vector<double> microseconds;
@@ -113,9 +153,6 @@ public:
         return microseconds;
     }
 
-    double arithmeticOfStep(size_t step) const override { return steps_[step].arithmetic; }
-
-private:
     void addStep(Job job, const Choice& choice, Target& target) {
         Step& step = steps_.emplace_back();
         step.report = {job.layers, "cpu", "", choice.fallbackReasons};
@@ -129,7 +166,8 @@ private:
         step.kernels = target.bind(recipe, arena_);
         step.report.kernel = choice.candidate->configuration.text();
         step.report.origin = nameOf(choice.candidate->origin);
-        step.report.launches = static_cast<int>(step.kernels.size());
+        for (const Kernel& kernel : step.kernels)
+            step.report.launches += kernel.repeats;
         step.arithmetic = arithmeticOf(job);
         weightBytes_ += recipe.dataBytes();
     }
@@ -157,9 +195,8 @@ private:
     Target& target_;
     Queue queue_;
     MemoryPlan memory_;
-    Buffer arena_;
-    std::shared_ptr<unsigned char> result_;
-    std::vector<Operand> inputs_;
+    std::unique_ptr<Exchange> exchange_;
+    const Buffer& arena_ = exchange_->arena();
     std::vector<Operand> outputs_;
     std::vector<Step> steps_;
     size_t weightBytes_ = 0;

@@ -129,7 +129,7 @@ std::unique_ptr<Plan> Engine::compile() {
                           false);
     Schedule schedule = scheduleFor(request_);
     if (options_.tuningSeconds > 0)
-        tuneNewJobs(jobsToTune(schedule, target_));
+        tuneNewJobs(schedule);
     fuseWhereQuicker(schedule, target_);
     const std::vector<Choice> choices = chooseKernels(schedule, target_, options_.strict);
     for (size_t job = 0; observer_ && job < choices.size(); ++job)
@@ -153,18 +153,24 @@ std::vector<ForeseenStep> Engine::foresee(const Request& request) {
     return steps;
 }
 
-void Engine::tuneNewJobs(const std::vector<Job>& jobs) {
+void Engine::tuneNewJobs(const Schedule& schedule) {
     if (target_.bundle) {
         logWarningOnce("nothing is tuned, since the bundle fixes the kernels. Tune first, and then make the bundle");
         return;
     }
+    const std::vector<Job> jobs = jobsToTune(schedule, target_);
     std::vector<Job> untuned;
     std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(untuned),
                  [&](const Job& job) { return !tunedJobs_.find(describe(job)); });
     for (const Job& job : untuned)
         tunedJobs_.insert(describe(job));
+    const auto jobsInUse = [&] {
+        Schedule fused = schedule;
+        fuseWhereQuicker(fused, target_);
+        return fused.jobs;
+    };
     if (!untuned.empty())
-        tune(untuned, target_, options_.tuningSeconds, options_.tuningProgress);
+        tune(untuned, target_, options_.tuningSeconds, options_.tuningProgress, jobsInUse);
 }
 
 // Only this request moves to the CPU. The next size, or the next Net, tries the device again.

@@ -41,6 +41,8 @@ public:
     void finish();
     // As a Plan's.
     std::shared_ptr<float> output(size_t index) const { return plans_.front().plan->output(index); }
+    std::shared_ptr<float> inputMemory(size_t index) const { return plans_.front().plan->inputMemory(index); }
+    void repeatOnDevice() { plans_.front().plan->repeat(); }
     void releaseOutputs();
 
     // For when the weights have changed.
@@ -63,7 +65,7 @@ private:
     void bringPlanToFront();
     Schedule scheduleFor(const Request& request) const;
     std::unique_ptr<Plan> compile();
-    void tuneNewJobs(const std::vector<Job>& jobs);
+    void tuneNewJobs(const Schedule& schedule);
     void rerunOnHost(const DeviceError& error);
 
     Options options_;

@@ -21,10 +21,17 @@ public:
     }
 
     void start(const std::vector<Feed>& inputs) override {
-        for (size_t index = 0; index < inputs.size(); ++index)
-            inputs[index].toHost(floatsOf(schedule_.inputs[index].storage));
-        timeSteps();
+        for (size_t index = 0; index < inputs.size(); ++index) {
+            const Operand& input = schedule_.inputs[index];
+            if (inputs[index].values)
+                std::copy_n(inputs[index].values, input.span(), floatsOf(input.storage));
+            else
+                inputs[index].toHost(floatsOf(input.storage));
+        }
+        repeat();
     }
+
+    void repeat() override { timeSteps(); }
 
     bool finish() override { return true; }
 

@@ -8,8 +8,9 @@
 
 namespace cv::ocl4dnn_ext {
 
-// Fills one input wherever the plan keeps it.
+// One input: its values, or else two ways to make them where the plan keeps it.
 struct Feed {
+    const float* values = nullptr;
     std::function<void(Queue& queue, const Buffer& arena, size_t offset)> toDevice;
     std::function<void(float* input)> toHost;
 };
@@ -28,6 +29,11 @@ public:
     // Leaves outputs that are still held to their holders, so that no later frame overwrites them.
     virtual void releaseOutputs() {}
 
+    // Where the next frame's input may be put, after finish(), so that start() has nothing to copy. May be null.
+    virtual std::shared_ptr<float> inputMemory(size_t /*index*/) const { return nullptr; }
+
+    // Repeats the last frame with nothing crossing the bus, and waits for it.
+    virtual void repeat() = 0;
     // Fills in the steps, the launches and the memory.
     virtual void describe(Report& report) const = 0;
     // Repeats the last frame, and gives the time of each step.

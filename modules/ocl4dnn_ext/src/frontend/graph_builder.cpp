@@ -109,9 +109,9 @@ Value GraphBuilder::add(Operation operation, const std::vector<Value>& inputs, c
     return {graph_.nodes.back().outputs[0], shape, order};
 }
 
-std::vector<Value> GraphBuilder::addHostLayer(HostLayer layer, const std::vector<Value>& inputs,
-                                              const std::vector<Shape>& outputs) {
-    Node node{std::move(layer), {}, {}, layers_};
+std::vector<Value> GraphBuilder::addPlain(Operation operation, const std::vector<Value>& inputs,
+                                          const std::vector<Shape>& outputs) {
+    Node node{std::move(operation), {}, {}, layers_};
     for (const Value& input : inputs)
         node.inputs.push_back(plain(input).tensor);
     std::vector<Value> values;

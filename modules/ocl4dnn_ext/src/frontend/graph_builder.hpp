@@ -49,8 +49,9 @@ public:
 
     // The inputs must have the orders that the operation needs.
     Value add(Operation operation, const std::vector<Value>& inputs, const Shape& shape, const Shape& order);
-    std::vector<Value> addHostLayer(HostLayer layer, const std::vector<Value>& inputs,
-                                    const std::vector<Shape>& outputs);
+    // For an operation whose tensors all lie in OpenCV's order.
+    std::vector<Value> addPlain(Operation operation, const std::vector<Value>& inputs,
+                                const std::vector<Shape>& outputs);
 
     // These bring their inputs into one order themselves.
     Value elementwise(const Elementwise& operation, const std::vector<Value>& inputs);

@@ -15,7 +15,7 @@ const Importers& importers() {
         auto* joined = new Importers;
         for (const auto group :
              {activationImporters, arithmeticImporters, convolutionImporters, detectionImporters, layoutImporters,
-              normalizationImporters, productImporters, reductionImporters, resamplingImporters})
+              normalizationImporters, productImporters, recurrentImporters, reductionImporters, resamplingImporters})
             joined->merge(group());
         return joined;
     }();
@@ -80,7 +80,7 @@ Values imported(const std::shared_ptr<const SizedLayer>& layer, const Values& in
     } catch (const Unsupported& form) {
         fallback.reason = "there is no kernel for " + layer->type + (*form.what() ? " with " : "") + form.what();
     }
-    return builder.addHostLayer(std::move(fallback), inputs, layer->outputs);
+    return builder.addPlain(std::move(fallback), inputs, layer->outputs);
 }
 
 } // namespace

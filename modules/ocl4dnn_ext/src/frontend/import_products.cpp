@@ -6,26 +6,6 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-// The input's axes from `axis` on are summed over. `weights` are [column][depth].
-Value timesWeights(const Value& input, int axis, std::vector<float> weights, std::vector<float> bias,
-                   const Shape& output, GraphBuilder& builder) {
-    const int rows = elementCount(input.shape, 0, axis);
-    const int depth = elementCount(input.shape, axis, input.shape.size());
-    const int columns = static_cast<int>(bias.size());
-    unsupportedIf(weights.size() != bias.size() * depth || elementCount(output) != std::int64_t{rows} * columns,
-                  "weights for another size of input");
-    Convolution convolution{{}, 1, Weights(std::move(weights)), std::move(bias)};
-
-    // A window as large as the image reads it as it lies.
-    const bool readsImage = axis == 1 && input.order == channelsLast(4);
-    if (readsImage)
-        convolution.window = {{input.shape[2]}, {input.shape[3]}};
-    const Value image =
-        readsImage ? input : builder.reinterpreted(builder.plain(input), {rows, depth, 1, 1}, channelsLast(4));
-    const Value product = builder.add(std::move(convolution), {image}, {rows, columns, 1, 1}, channelsLast(4));
-    return builder.reinterpreted(product, output, identityOrder(output.size()));
-}
-
 Value transposedIf(bool condition, const Value& matrices) {
     unsupportedIf(matrices.rank() < 2, "a vector for a matrix");
     Shape axes = identityOrder(matrices.rank());
@@ -113,6 +93,25 @@ Values importInnerProduct(const SizedLayer& layer, const Values& inputs, GraphBu
 }
 
 } // namespace
+
+Value timesWeights(const Value& input, int axis, std::vector<float> weights, std::vector<float> bias,
+                   const Shape& output, GraphBuilder& builder) {
+    const int rows = elementCount(input.shape, 0, axis);
+    const int depth = elementCount(input.shape, axis, input.shape.size());
+    const int columns = static_cast<int>(bias.size());
+    unsupportedIf(weights.size() != bias.size() * depth || elementCount(output) != std::int64_t{rows} * columns,
+                  "weights for another size of input");
+    Convolution convolution{{}, 1, Weights(std::move(weights)), std::move(bias)};
+
+    // A window as large as the image reads it as it lies.
+    const bool readsImage = axis == 1 && input.order == channelsLast(4);
+    if (readsImage)
+        convolution.window = {{input.shape[2]}, {input.shape[3]}};
+    const Value image =
+        readsImage ? input : builder.reinterpreted(builder.plain(input), {rows, depth, 1, 1}, channelsLast(4));
+    const Value product = builder.add(std::move(convolution), {image}, {rows, columns, 1, 1}, channelsLast(4));
+    return builder.reinterpreted(product, output, identityOrder(output.size()));
+}
 
 Importers productImporters() {
     return {{"InnerProduct", importInnerProduct}, {"Gemm", importGeneralProduct}, {"MatMul", importGeneralProduct}};

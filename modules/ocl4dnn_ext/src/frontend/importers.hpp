@@ -28,11 +28,16 @@ Importers detectionImporters();
 Importers layoutImporters();
 Importers normalizationImporters();
 Importers productImporters();
+Importers recurrentImporters();
 Importers reductionImporters();
 Importers resamplingImporters();
 
 // Adds a convolution or a pooling over one or two spatial axes.
 Value addWindowed(Operation operation, const Value& input, const Shape& output, GraphBuilder& builder);
+
+// The input's axes from `axis` on are summed over. `weights` are [column][depth].
+Value timesWeights(const Value& input, int axis, std::vector<float> weights, std::vector<float> bias,
+                   const Shape& output, GraphBuilder& builder);
 
 // Element i of the `size` along `axis` is the input's sourceOf(i), or `fill` where that is negative.
 Value picked(const Value& input, int axis, int size, const std::function<int(int)>& sourceOf, GraphBuilder& builder,

@@ -52,6 +52,10 @@ constexpr Known known[] = {
     {"DepthToSpace SpaceToDepth", "blocksize mode"},
     {"Gather", "axis real_ndims"},
     {"Gelu GeluApproximation", ""},
+    {"LSTM GRU", "hidden_size direction bidirectional layout"},
+    {"LSTM", "is_onnx reverse use_timestamp_dim produce_cell_output forget_bias use_cell_clip cell_clip use_peephole "
+             "activations clip input_forget"},
+    {"GRU", "linear_before_reset"},
     {"Region",
      "classes anchors coords thresh nms_threshold classfix softmax softmax_tree logistic scale_x_y new_coords"},
     {"DetectionOutput",

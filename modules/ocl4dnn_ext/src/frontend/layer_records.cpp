@@ -15,14 +15,14 @@ using dnn::LayerFactory;
 constexpr const char* recordedTypes[] = {
     "AbsVal", "Acos", "Acosh", "Arg", "Asin", "Asinh", "Atan", "Atanh", "BNLL", "BatchNorm", "Ceil", "Celu",
     "ChannelsPReLU", "Concat", "Const", "Convolution", "Cos", "Cosh", "Crop", "Deconvolution", "DepthToSpace",
-    "DetectionOutput", "Dropout", "ELU", "Eltwise", "Erf", "Exp", "Expand", "Flatten", "Floor", "Gather", "Gelu",
-    "GeluApproximation", "Gemm", "GroupNormalization", "HardSigmoid", "HardSwish", "Identity", "InnerProduct",
-    "InstanceNormalization", "Interp", "LRN", "LayerNormalization", "Log", "MVN", "MatMul", "MaxUnpool", "Mish",
-    "NaryEltwise", "Normalize", "NormalizeBBox", "Not", "PReLU", "Padding", "Permute", "Pooling", "Power", "PriorBox",
-    "PriorBoxClustered", "ReLU", "ReLU6", "Reciprocal", "Reduce", "Region", "Reorg", "Reshape", "Resize", "Round",
-    "Scale", "Selu", "Shift", "Shrink", "ShuffleChannel", "Sigmoid", "Sign", "Silence", "Sin", "Sinh", "Slice",
-    "SoftMax", "Softmax", "Softplus", "Softsign", "SpaceToDepth", "Split", "Sqrt", "Swish", "Tan", "TanH",
-    "ThresholdedRelu", "Tile"};
+    "DetectionOutput", "Dropout", "ELU", "Eltwise", "Erf", "Exp", "Expand", "Flatten", "Floor", "GRU", "Gather",
+    "Gelu", "GeluApproximation", "Gemm", "GroupNormalization", "HardSigmoid", "HardSwish", "Identity", "InnerProduct",
+    "InstanceNormalization", "Interp", "LRN", "LSTM", "LayerNormalization", "Log", "MVN", "MatMul", "MaxUnpool",
+    "Mish", "NaryEltwise", "Normalize", "NormalizeBBox", "Not", "PReLU", "Padding", "Permute", "Pooling", "Power",
+    "PriorBox", "PriorBoxClustered", "RNN", "ReLU", "ReLU6", "Reciprocal", "Reduce", "Region", "Reorg", "Reshape",
+    "Resize", "Round", "Scale", "Selu", "Shift", "Shrink", "ShuffleChannel", "Sigmoid", "Sign", "Silence", "Sin",
+    "Sinh", "Slice", "SoftMax", "Softmax", "Softplus", "Softsign", "SpaceToDepth", "Split", "Sqrt", "Swish", "Tan",
+    "TanH", "ThresholdedRelu", "Tile"};
 // clang-format on
 
 class Records {
@@ -111,6 +111,12 @@ bool registerRecorders(std::index_sequence<Indices...> /*indices*/) {
 } // namespace
 
 std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer) {
+    // OpenCV leaves it to programs to register its RNN, under any name, and it has no parameters.
+    if (layer->type == "RNN" && isOpenCvs(*layer)) {
+        dnn::LayerParams none;
+        none.type = layer->type;
+        return none;
+    }
     return Records::instance().find(layer);
 }
 

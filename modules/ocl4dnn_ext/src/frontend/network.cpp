@@ -11,7 +11,8 @@ namespace cv::ocl4dnn_ext {
 namespace {
 
 bool mayHaveSeveralOutputs(const NetworkLayer& layer) {
-    static const auto& splitting = *new std::set<std::string>{"LayerNormalization", "Pooling", "Slice", "Split"};
+    static const auto& splitting =
+        *new std::set<std::string>{"GRU", "LSTM", "LayerNormalization", "Pooling", "RNN", "Slice", "Split"};
     static const auto& joining =
         *new std::set<std::string>{"Concat",       "Convolution", "DetectionOutput", "Eltwise",  "Gemm",
                                    "InnerProduct", "MatMul",      "NaryEltwise",     "PriorBox", "Scale"};

@@ -24,13 +24,6 @@ std::uint64_t sampleOf(const std::vector<Mat>& blobs) {
     return sample;
 }
 
-Feed feedOf(const float* values, size_t count) {
-    return {[=](Queue& queue, const Buffer& arena, size_t offset) {
-                queue.write(arena, offset, count * sizeof(float), values);
-            },
-            [=](float* input) { std::copy_n(values, count, input); }};
-}
-
 } // namespace
 
 Session::Session(Network network, std::unique_ptr<Engine> engine)
@@ -118,15 +111,28 @@ void Session::startFrame() {
             request_.reset();
     if (!request_)
         makeRequest();
-    std::vector<Feed> inputs;
+    feeds_.clear();
     for (size_t port = 0; port < convertedInputs_.size(); ++port)
-        inputs.push_back(
-            feedOf(floatsOf(*inputLayer_, port, convertedInputs_[port]), inputLayer_->blobs[port].total()));
-    engine_->start(*request_, std::move(inputs));
+        feeds_.push_back({floatsOf(*inputLayer_, port, convertedInputs_[port])});
+    engine_->start(*request_, feeds_);
+}
+
+// The next setInput() then writes straight to where the kernels read.
+void Session::moveIntoPlan(size_t port, const float* values) {
+    std::shared_ptr<float> memory = engine_->inputMemory(port);
+    if (!memory || memory.get() == values)
+        return;
+    Mat& blob = convertedInputs_[port].ptr<float>() == values ? convertedInputs_[port] : inputLayer_->blobs[port];
+    Mat moved(blob.dims, blob.size.p, CV_32F, memory.get());
+    moved.allocator = blob.allocator;
+    attachOwner(moved, std::move(memory), engine_->target().device);
+    blob = moved;
 }
 
 Mat Session::output(int layer, size_t port) {
     engine_->finish();
+    for (; !feeds_.empty(); feeds_.pop_back())
+        moveIntoPlan(feeds_.size() - 1, feeds_.back().values);
     const Shape& shape = requested_->at(layer)->stockOutputs[port].shape;
     std::shared_ptr<float> values = engine_->output(firstOutputs_[layer] + port);
     Mat result(static_cast<int>(shape.size()), shape.data(), CV_32F, values.get());

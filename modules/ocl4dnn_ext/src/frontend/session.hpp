@@ -38,6 +38,7 @@ public:
 private:
     void forgetCompiled();
     void makeRequest();
+    void moveIntoPlan(size_t port, const float* values);
 
     Network network_;
     std::vector<std::uint64_t> blobSamples_; // by layer
@@ -50,6 +51,7 @@ private:
     std::vector<bool> isWanted_;
     std::optional<Request> request_;
     std::shared_ptr<const SizedNetwork> requested_;
+    std::vector<Feed> feeds_;          // of the frame that is running
     std::vector<size_t> firstOutputs_; // by layer
 };
 

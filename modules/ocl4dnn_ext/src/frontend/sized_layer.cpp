@@ -62,17 +62,21 @@ void boundDetections(SizedLayer& layer) {
 }
 
 void instantiate(const NetworkLayer& source, SizedLayer& layer) {
+    // A program may have called a recurrent layer's setters, which only its own instance remembers.
+    const bool hasSetters = layer.type == "LSTM" || layer.type == "RNN";
     if (source.parameters) {
         layer.parameters = *source.parameters;
         layer.parameters.blobs = source.blobs;
         boundDetections(layer);
         dnn::LayerParams parameters = layer.parameters;
-        layer.instance = dnn::LayerFactory::createLayerInstance(layer.type, parameters);
+        if (!hasSetters)
+            layer.instance = dnn::LayerFactory::createLayerInstance(layer.type, parameters);
     }
     // The program may have registered its own class under this name since.
     const auto classOf = [](const dnn::Layer& instance) -> const std::type_info& { return typeid(instance); };
-    layer.isRecorded = layer.instance && classOf(*layer.instance) == classOf(*source.original);
-    if (!layer.isRecorded) {
+    layer.ownsInstance = layer.instance && classOf(*layer.instance) == classOf(*source.original);
+    layer.isRecorded = layer.ownsInstance || (hasSetters && source.parameters);
+    if (!layer.ownsInstance) {
         layer.instance = source.original;
         layer.instance->blobs = source.blobs;
     }
@@ -156,11 +160,11 @@ void SizedLayer::run(const std::vector<float*>& inputData, const std::vector<flo
         if (stockInputs[index].type != CV_32F && inputData[index])
             matOver({stockInputs[index].shape}, inputData[index]).convertTo(inputBlobs[index], stockInputs[index].type);
     // An instance that is not ours alone may have served another size, or been fused, since the last frame.
-    if (!isRecorded) {
+    if (!ownsInstance) {
         instance->preferableTarget = dnn::DNN_TARGET_CPU;
         instance->unsetAttached();
     }
-    if (!std::exchange(isFinalized_, true) || !isRecorded)
+    if (!std::exchange(isFinalized_, true) || !ownsInstance)
         instance->finalize(_InputArray(inputBlobs), _OutputArray(outputBlobs));
     for (size_t index = internalBlobs_.size(); index < internals.size(); ++index)
         internalBlobs_.push_back(newMat(internals[index]));

@@ -22,6 +22,7 @@ struct SizedLayer {
     bool isRecorded = false;
     dnn::LayerParams parameters; // with blobs
     Ptr<dnn::Layer> instance;
+    bool ownsInstance = false; // or else it is the original Net's
     std::vector<Pin> pins;
     std::vector<Shape> inputs;
     std::vector<Shape> outputs;

@@ -39,11 +39,13 @@ float HostArena::load(const Operand& operand, int offset) const {
                           : reinterpret_cast<const float*>(bytes())[offset];
 }
 
-void HostArena::store(const Operand& operand, int offset, float value) {
-    if (operand.isHalf)
-        reinterpret_cast<std::uint16_t*>(bytes())[offset] = toHalf(value);
-    else
+bool HostArena::store(const Operand& operand, int offset, float value) {
+    if (!operand.isHalf) {
         reinterpret_cast<float*>(bytes())[offset] = value;
+        return true;
+    }
+    reinterpret_cast<std::uint16_t*>(bytes())[offset] = toHalf(value);
+    return std::abs(value) <= largestHalf || std::isinf(load(operand, offset)) == std::isinf(value);
 }
 
 } // namespace cv::ocl4dnn_ext

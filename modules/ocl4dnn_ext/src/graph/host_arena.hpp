@@ -6,6 +6,8 @@
 
 namespace cv::ocl4dnn_ext {
 
+inline constexpr float largestHalf = 65504;
+
 std::uint16_t toHalf(float value);
 float fromHalf(std::uint16_t bits);
 
@@ -17,7 +19,8 @@ public:
     unsigned char* bytes() const { return memory_.get(); }
     // `offset` counts the operand's kind of element from the arena's start.
     float load(const Operand& operand, int offset) const;
-    void store(const Operand& operand, int offset, float value);
+    // Returns false if a finite value was too large for a half.
+    bool store(const Operand& operand, int offset, float value);
     float* floats(const Operand& operand) const { return reinterpret_cast<float*>(bytes()) + operand.offset; }
 
 private:

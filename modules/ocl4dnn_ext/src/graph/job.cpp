@@ -48,6 +48,7 @@ struct OperationWriter {
     void operator()(const Unpool& unpool) const { text << "unpool" << unpool.window; }
     void operator()(const Region& region) const { text << "region " << region.kind; }
     void operator()(const RegionSuppression& /*suppression*/) const { text << "region_suppression"; }
+    void operator()(const Recurrence& recurrence) const { text << "recurrence gates " << recurrence.gates(); }
     template <typename WithoutKernel>
     void operator()(const WithoutKernel& /*operation*/) const {
         text << "host";
@@ -121,6 +122,8 @@ double arithmeticOf(const Job& job) {
             perOutput = pooling->window.taps();
         else if (task.as<MatrixProduct>())
             perOutput = 2.0 * task.inputs[0].shape[3];
+        else if (const auto* recurrence = task.as<Recurrence>())
+            perOutput = 2.0 * recurrence->gates() * task.inputs[0].shape[3] / static_cast<double>(task.outputs.size());
         if (const auto* convolution = task.as<Convolution>(); convolution && convolution->prefilter)
             perOutput += perOutput * convolution->prefilter->window.taps() / convolution->columns();
         for (const Operand& output : task.outputs)

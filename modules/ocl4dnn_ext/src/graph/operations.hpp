@@ -176,6 +176,25 @@ struct RegionSuppression {
     float overlapThreshold = 0;
 };
 
+// What is left of a recurrent layer once its inputs are projected; opencl/cell.h has the gates' order. Inputs: the
+// projections as [time][sample][direction][unit][gate], then the initial hidden state and an LSTM's initial cell state
+// as [direction][sample][unit]. Outputs: the hidden states and, if wanted, an LSTM's cell states as
+// [time][sample][direction][unit]. A second direction runs backwards.
+struct Recurrence {
+    CellKind cell = LSTM_CELL;
+    Weights weights; // [direction][unit][gate][unit]
+    // [direction][unit][gate]: an LSTM's peepholes, or the biases of a GRU's recurrent sums.
+    std::vector<float> gateConstants;
+    bool isReversed = false;
+    float cellLimit = infinity;
+    // Each is the sigmoid or the hyperbolic tangent.
+    ActivationKind gateActivation = SIGMOID;
+    ActivationKind candidateActivation = HYPERBOLIC_TANGENT;
+    ActivationKind outputActivation = HYPERBOLIC_TANGENT;
+
+    int gates() const { return cell == LSTM_CELL ? 4 : cell == GRU_CELL ? 3 : 1; }
+};
+
 // A layer that OpenCV runs on the CPU, on dense FP32 tensors.
 struct HostLayer {
     std::function<void(const std::vector<float*>& inputs, const std::vector<float*>& outputs)> run;
@@ -197,7 +216,8 @@ struct Concat {
     int axis = 0;
 };
 
-using Operation = std::variant<Convolution, Pooling, Elementwise, Resample, Softmax, Normalize, DetectionOutput,
-                               MatrixProduct, Unpool, Region, RegionSuppression, HostLayer, Select, Reshape, Concat>;
+using Operation =
+    std::variant<Convolution, Pooling, Elementwise, Resample, Softmax, Normalize, DetectionOutput, MatrixProduct,
+                 Unpool, Region, RegionSuppression, Recurrence, HostLayer, Select, Reshape, Concat>;
 
 } // namespace cv::ocl4dnn_ext

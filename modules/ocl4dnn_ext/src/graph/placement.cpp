@@ -1,6 +1,7 @@
 #include "placement.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -27,9 +28,20 @@ bool needsFullPrecision(const Node& node, bool isOutput) {
            node.as<RegionSuppression>() || (isOutput && pooling && pooling->kind == Pooling::IndexOfMaximum);
 }
 
+// Matrix units multiply halves four times as fast, which pays for a launch that converts a large product's input.
+bool isWorthHalves(const Node& node, const Shape& input) {
+    const auto* convolution = node.as<Convolution>();
+    if (node.sharesLaunchWithPrevious || input[3] / convolution->groups < 32)
+        return false;
+    const Window& window = convolution->window;
+    const double usesOfEach =
+        1.0 * convolution->columns() / convolution->groups * window.taps() / window.y.stride / window.x.stride;
+    return usesOfEach >= 256 && usesOfEach * static_cast<double>(elementCount(input)) >= 3e8;
+}
+
 class Placer {
 public:
-    explicit Placer(Graph graph) : graph_(std::move(graph)) {
+    Placer(Graph graph, bool preferHalf) : graph_(std::move(graph)), preferHalf_(preferHalf) {
         // An output is a concatenation of one, so that its producer writes straight into it.
         for (TensorId& output : graph_.outputs) {
             const TensorId source = output;
@@ -43,7 +55,7 @@ public:
                 readers_[input].push_back(&node);
     }
 
-    Schedule run(bool preferHalf) {
+    Schedule run() {
         for (const TensorId input : graph_.inputs)
             schedule_.inputs.push_back(giveStorage(input, Storage::Role::Input));
         for (const TensorId output : graph_.outputs)
@@ -56,18 +68,20 @@ public:
                 placeParts(*node);
         for (const Node& node : graph_.nodes)
             emit(node);
-        if (preferHalf)
+        if (preferHalf_)
             storeInHalves();
         return std::move(schedule_);
     }
 
 private:
     const Operand& giveStorage(TensorId tensor, Storage::Role role = Storage::Role::Intermediate) {
-        const Shape& shape = graph_.shapeOf(tensor);
-        views_[tensor] = denseOperand(shape, static_cast<int>(schedule_.storages.size()));
-        schedule_.storages.push_back({elementCount(shape) * sizeof(float), role, graph_.tensors[tensor].constant});
+        return *(views_[tensor] = addStorage(graph_.tensors[tensor], role));
+    }
+
+    Operand addStorage(const Tensor& tensor, Storage::Role role) {
+        schedule_.storages.push_back({elementCount(tensor.shape) * sizeof(float), role, tensor.constant});
         fullPrecision_.push_back(role != Storage::Role::Intermediate);
-        return *views_[tensor];
+        return denseOperand(tensor.shape, static_cast<int>(schedule_.storages.size()) - 1);
     }
 
     const Operand& viewOf(TensorId tensor) { return views_[tensor] ? *views_[tensor] : giveStorage(tensor); }
@@ -165,6 +179,11 @@ private:
             task.inputs.push_back(viewOf(input));
         for (const TensorId output : node.outputs)
             task.outputs.push_back(viewOf(output));
+        if (preferHalf_ && node.as<Convolution>() && fullPrecision_[task.inputs[0].storage] &&
+            isWorthHalves(node, task.inputs[0].shape)) {
+            const Operand halves = addStorage({task.inputs[0].shape}, Storage::Role::Intermediate);
+            copyUnlessSame(std::exchange(task.inputs[0], halves), halves, node);
+        }
         for (const bool isOutput : {false, true})
             for (const Operand& operand : isOutput ? task.outputs : task.inputs)
                 if (needsFullPrecision(node, isOutput))
@@ -186,6 +205,7 @@ private:
     }
 
     Graph graph_;
+    bool preferHalf_;
     std::vector<std::optional<Operand>> views_;
     std::vector<std::vector<const Node*>> readers_;
     std::vector<bool> fullPrecision_; // by storage
@@ -224,7 +244,7 @@ std::vector<Job> splitMixedJobs(std::vector<Job> jobs) {
 } // namespace
 
 Schedule place(Graph graph, bool preferHalf) {
-    Schedule schedule = Placer(std::move(graph)).run(preferHalf);
+    Schedule schedule = Placer(std::move(graph), preferHalf).run();
     schedule.jobs = splitMixedJobs(std::move(schedule.jobs));
     return schedule;
 }

@@ -1,6 +1,7 @@
 #include "reference.hpp"
 
 #include "../error.hpp"
+#include "reference_recurrence.hpp"
 #include "reference_region.hpp"
 
 #include <algorithm>
@@ -199,6 +200,13 @@ private:
         return detections_[input_.offsetOf(at) - input_.offset];
     }
 
+    float element(const Recurrence& /*recurrence*/, size_t output, const Shape& at) {
+        std::vector<std::vector<float>>& unit = followedUnits_[{at[1], at[2], at[3]}];
+        if (unit.empty())
+            unit = followUnit(task_, arena_, at[1], at[2], at[3]);
+        return unit[output][at[0]];
+    }
+
     template <typename WithoutElements>
     float element(const WithoutElements& /*operation*/, size_t /*output*/, const Shape& /*at*/) const {
         fail("internal error: this operation has no reference");
@@ -215,6 +223,7 @@ private:
     const HostArena& arena_;
     std::map<int, double> lineValues_;
     std::vector<float> detections_;
+    std::map<Shape, std::vector<std::vector<float>>> followedUnits_;
 };
 
 } // namespace
@@ -235,15 +244,15 @@ bool runOnHost(const Task& task, HostArena& arena) {
         layer->run(pointersTo(task.inputs), pointersTo(task.outputs));
         return true;
     }
+    if (task.as<Recurrence>())
+        return runRecurrence(task, arena);
     const ElementFunction reference = referenceFor(task, arena);
     bool fits = true;
     for (size_t output = 0; output < task.outputs.size(); ++output) {
         const Operand& operand = task.outputs[output];
         std::int64_t index = 0;
         forEachOffset(operand, [&](int offset) {
-            const float value = reference(output, coordinatesOf(index++, operand.shape));
-            arena.store(operand, offset, value);
-            fits = fits && std::isinf(arena.load(operand, offset)) == std::isinf(value);
+            fits &= arena.store(operand, offset, reference(output, coordinatesOf(index++, operand.shape)));
         });
     }
     return fits;

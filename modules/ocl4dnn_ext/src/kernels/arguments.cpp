@@ -10,6 +10,17 @@ DeviceData tableOf(Bytes bytes) {
     return {std::move(key), size, [contents = std::move(bytes)] { return contents; }};
 }
 
+DeviceData dataOf(const Weights& floats) {
+    return {"floats " + floats.digest(), floats.values().size() * sizeof(float),
+            [floats] { return bytesOf(floats.values().data(), floats.values().size()); }};
+}
+
+float scaleForHalves(const Weights& weights) {
+    int exponent = 0;
+    std::frexp(weights.largest(), &exponent);
+    return std::ldexp(1.0F, std::min(14 - exponent, 100));
+}
+
 DeviceData joined(const DeviceData& first, const DeviceData& second) {
     return {first.key + " + " + second.key, first.bytes + second.bytes,
             [head = first.contents, tail = second.contents] {

@@ -21,6 +21,11 @@ Bytes byValue(const Block& block) {
 // For tables so small that they can be their own key.
 DeviceData tableOf(Bytes bytes);
 
+DeviceData dataOf(const Weights& floats);
+
+// A power of two that brings the largest weight near the top of a half's range, so that small ones keep their bits.
+float scaleForHalves(const Weights& weights);
+
 // `second` starts at first.bytes.
 DeviceData joined(const DeviceData& first, const DeviceData& second);
 

@@ -33,12 +33,6 @@ void appendBiases(const Convolution& convolution, std::vector<float>& values) {
     }
 }
 
-DeviceData dataOf(std::vector<float> values) {
-    const std::string key = "floats " + digestOfValues(values);
-    const size_t bytes = values.size() * sizeof(float);
-    return {key, bytes, [floats = std::move(values)] { return bytesOf(floats.data(), floats.size()); }};
-}
-
 Problem problemOf(const Task& task, const Tiling& tiling, int biasOffset) {
     const Product product(task);
     Problem problem{};
@@ -199,7 +193,7 @@ DeviceData biasesOf(const Job& job) {
     std::vector<float> values;
     for (const Task& task : job.tasks)
         appendBiases(*task.as<Convolution>(), values);
-    return dataOf(std::move(values));
+    return dataOf(Weights(std::move(values)));
 }
 
 DeviceData filterOf(const Convolution& depthwise) {
@@ -210,7 +204,7 @@ DeviceData filterOf(const Convolution& depthwise) {
     for (size_t index = 0; index < values.size(); ++index)
         values[index] = weights[index % channels * taps + index / channels];
     appendBiases(depthwise, values);
-    return dataOf(std::move(values));
+    return dataOf(Weights(std::move(values)));
 }
 
 Epilogue epilogueOf(const Task& task, int biasOffset) {

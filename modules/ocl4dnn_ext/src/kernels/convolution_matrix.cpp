@@ -31,13 +31,8 @@ int stepChannelsOf(const Operand& input) {
     return stepWords * 4 / input.elementBytes();
 }
 
-// A power of two that brings the largest weight near the top of a half's range, so that small ones keep their bits.
 float scaleOf(const Product& product) {
-    if (!product.input.isHalf)
-        return 1;
-    int exponent = 0;
-    std::frexp(product.convolution.weights.largest(), &exponent);
-    return std::ldexp(1.0F, std::min(14 - exponent, 100));
+    return product.input.isHalf ? scaleForHalves(product.convolution.weights) : 1;
 }
 
 // The kernel's opening comment gives the order, and lanes_matrix.h the place of each word in a fragment.

@@ -27,6 +27,12 @@ const std::vector<Family>& families() {
         unpoolFamily(),
         regionFamily(),
         regionSuppressionFamily(),
+        residentFamily(),
+        stepFamily(matrixFamily()),
+        stepFamily(tiledFamily()),
+        stepFamily(directFamily()),
+        stepFamily(innerProductFamily()),
+        referenceRecurrenceFamily(),
     };
     return all;
 }
@@ -45,6 +51,17 @@ size_t Recipe::dataBytes() const {
 std::string Configuration::text() const {
     const std::string values = tunables.text();
     return values.empty() ? family->name : family->name + " " + values;
+}
+
+Family familyAround(const std::string& prefix, Family products,
+                    std::vector<Proposal> (*propose)(const Family&, const Job&, const DeviceTraits&),
+                    Recipe (*recipe)(const Family&, const Job&, const Defines&, const DeviceTraits&)) {
+    const auto inner = std::make_shared<const Family>(std::move(products));
+    return {prefix + "_" + inner->name,
+            [=](const Job& job, const DeviceTraits& traits) { return propose(*inner, job, traits); },
+            [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+                return recipe(*inner, job, tunables, traits);
+            }};
 }
 
 std::vector<Configuration> configurationsFor(const Job& job, const DeviceTraits& traits) {

@@ -22,6 +22,7 @@ struct Launch {
     ProgramSource program;
     std::int64_t workGroups = 0;
     std::vector<Argument> arguments;
+    int repeats = 1; // as a Kernel's
 };
 
 struct Recipe {
@@ -55,6 +56,11 @@ struct Configuration : Proposal {
 // Every configuration for a job, by ascending estimate. The simplest kernel comes last.
 std::vector<Configuration> configurationsFor(const Job& job, const DeviceTraits& traits);
 
+// A family that leaves its matrix products to another, whose tunables it shares and after which it is named.
+Family familyAround(const std::string& prefix, Family products,
+                    std::vector<Proposal> (*propose)(const Family&, const Job&, const DeviceTraits&),
+                    Recipe (*recipe)(const Family&, const Job&, const Defines&, const DeviceTraits&));
+
 // The estimate of a kernel that serves only when all others are barred.
 inline constexpr double lastResort = 1e18;
 
@@ -76,5 +82,8 @@ Family matrixProductFamily();
 Family unpoolFamily();
 Family regionFamily();
 Family regionSuppressionFamily();
+Family residentFamily();
+Family stepFamily(Family products);
+Family referenceRecurrenceFamily();
 
 } // namespace cv::ocl4dnn_ext

@@ -133,12 +133,7 @@ std::vector<Proposal> propose(const Family& products, const Job& job, const Devi
 } // namespace
 
 Family winogradFamily(Family products) {
-    const auto inner = std::make_shared<const Family>(std::move(products));
-    return {"winograd_" + inner->name,
-            [inner](const Job& job, const DeviceTraits& traits) { return propose(*inner, job, traits); },
-            [inner](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
-                return recipe(*inner, job, tunables, traits);
-            }};
+    return familyAround("winograd", std::move(products), propose, recipe);
 }
 
 } // namespace cv::ocl4dnn_ext

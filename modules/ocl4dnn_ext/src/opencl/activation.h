@@ -43,6 +43,8 @@ enum ActivationKind {
 
 enum Combination { FIRST_ALONE, SUM, PRODUCT, QUOTIENT, MAXIMUM, MINIMUM, NEGATIVE_SLOPE };
 
+enum CellKind { PLAIN_CELL, GRU_CELL, LSTM_CELL };
+
 // Unlike clamp(), passes NaN on.
 static inline float limited(float x, float low, float high) {
     x = x < low ? low : x;

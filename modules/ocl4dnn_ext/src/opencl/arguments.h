@@ -42,6 +42,22 @@ typedef struct {
     ActivationArguments activation;
 } Epilogue;
 
+// A place in the arena, counted in that tensor's kind of element.
+typedef struct {
+    int offset, isHalf;
+} Address;
+
+typedef struct {
+    int steps, samples, directions, units;
+    int isReversed;
+    float cellLimit;
+    int projectedOffset;
+    Address initialHidden, initialMemory, hidden, cells;
+    // The scratch of cell_step.h.
+    int stateOffset, memoryOffset;
+    Divisor paddedUnits;
+} RecurrenceArguments;
+
 // One convolution as a matrix product for each group: rows are output pixels, and columns are output channels.
 typedef struct {
     Sampler sampler;
@@ -53,6 +69,9 @@ typedef struct {
     ActivationArguments filterActivation;
     int firstWorkGroup;
     Divisor columnTiles, groups;
+#ifdef RECURRENT
+    RecurrenceArguments recurrence;
+#endif
 } Problem;
 
 typedef struct {

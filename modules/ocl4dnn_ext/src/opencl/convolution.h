@@ -11,11 +11,15 @@
 //   INPUT_HALF  the input holds halves
 //   PREFILTER   the input passes through prefilter.h
 //   BATCHED     the launch covers several problems, each with its own run of work-groups
+//   RECURRENT   the product is a step of a recurrence: rows are samples, and groups are directions
 #ifndef OCL4DNN_CONVOLUTION_H
 #define OCL4DNN_CONVOLUTION_H
 
 #include "epilogue.h"
 #include "sampler.h"
+#if RECURRENT
+#include "cell_step.h"
+#endif
 
 #if BATCHED
 #define CONVOLUTION_ARGUMENTS                                                                                          \
@@ -62,6 +66,9 @@ INLINE int ownWorkGroup(Problem problem) {
 INLINE Place rowOrigin(Problem problem, Tile tile, int row) {
     Place origin = windowOrigin(problem.sampler, min(tile.row + row, problem.rows - 1));
     origin.offset += tile.firstChannel * problem.sampler.channelStride;
+#if RECURRENT
+    origin.offset += stateBefore(problem.recurrence, ownStep()) - problem.recurrence.stateOffset;
+#endif
     return origin;
 }
 
@@ -87,9 +94,14 @@ INLINE void finishInTile(SOURCE source, __global float* arena, SOURCE biases, Pr
     int image = tile.row + row;
     if (image >= problem.rows)
         return;
+#if RECURRENT
+    const Unit first = {image, tile.group, (uint)(tile.column + column - tile.group * problem.columns) / UNIT_COLUMNS};
+    finishUnits(source, arena, problem.recurrence, first, sums * problem.epilogue.scale, bias);
+#else
     const int pixel = peel(&image, problem.sampler.outputPixels);
     finishVector(source, arena, biases, problem.epilogue, image, pixel, tile.column + column, tile.endColumn, sums,
                  bias);
+#endif
 }
 
 #ifdef DEPTH_SPLIT

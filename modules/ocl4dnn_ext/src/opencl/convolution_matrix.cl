@@ -264,7 +264,8 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
 
     Cursor cursor = firstCursor(problem, slice);
     // Within a frame the weights are far off in memory, and each step would wait for its own. The first row of tiles
-    // asks for them all at once.
+    // asks for them all at once. A recurrence's are either still cached from the last step, or too many to cache.
+#if !RECURRENT
     if (tile.row + firstRow == 0) {
         const int lineQuads = 8;
         const int end = cursor.endStep * BLOCK_QUADS;
@@ -275,6 +276,7 @@ INLINE void accumulate(Lanes lanes, Sums sums, __local uint4* shared, SOURCE sou
                 prefetchLine((const __global uint4*)weights + (uint)(weightStarts[i] - laneNumber() + quad));
         }
     }
+#endif
     Fragments even;
 #if PREFILTER
     // Filtering keeps enough loads in flight, and needs the registers.

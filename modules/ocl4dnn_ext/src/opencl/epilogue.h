@@ -17,6 +17,14 @@ INLINE int offsetIn(PixelLayout layout, int image, int pixel) {
     return layout.offset + image * layout.imageStride + pixel * layout.pixelStride;
 }
 
+INLINE Address outputAt(Epilogue epilogue, int image, int pixel, int column) {
+    const bool isFirst = !TWO_OUTPUTS || column < epilogue.firstColumns;
+    const Address output = {isFirst ? offsetIn(epilogue.first, image, pixel) + column
+                                    : offsetIn(epilogue.second, image, pixel) + column - epilogue.firstColumns,
+                            isFirst ? OUTPUT_HALF : SECOND_HALF};
+    return output;
+}
+
 INLINE Vector activatedVector(Vector x, ActivationArguments arguments) {
 #if ACTIVATION == 0
     x = x < 0 ? arguments.a * x : x;
@@ -44,10 +52,8 @@ INLINE void finishScalar(SOURCE source, __global float* arena, SOURCE biases, Ep
     value = activated(ACTIVATION, value, epilogue.activation.a, epilogue.activation.b, epilogue.activation.c);
     if (RESIDUAL == 2)
         value += residual;
-    const bool isFirst = !TWO_OUTPUTS || column < epilogue.firstColumns;
-    const int offset = isFirst ? offsetIn(epilogue.first, image, pixel) + column
-                               : offsetIn(epilogue.second, image, pixel) + column - epilogue.firstColumns;
-    storeScalar(arena, offset, isFirst ? OUTPUT_HALF : SECOND_HALF, value);
+    const Address output = outputAt(epilogue, image, pixel, column);
+    storeScalar(arena, output.offset, output.isHalf, value);
 }
 
 // Loaded ahead of the sums, so that no store waits for it. The host pads the biases by a whole vector.
@@ -72,10 +78,8 @@ INLINE void finishVector(SOURCE source, __global float* arena, SOURCE biases, Ep
     value = activatedVector(value, epilogue.activation);
     if (RESIDUAL == 2)
         value += residual;
-    const bool isFirst = !TWO_OUTPUTS || column < epilogue.firstColumns;
-    const int offset = isFirst ? offsetIn(epilogue.first, image, pixel) + column
-                               : offsetIn(epilogue.second, image, pixel) + column - epilogue.firstColumns;
-    storeVector(arena, offset, isFirst ? OUTPUT_HALF : SECOND_HALF, value);
+    const Address output = outputAt(epilogue, image, pixel, column);
+    storeVector(arena, output.offset, output.isHalf, value);
 #else
     float values[VECTOR];
     writeFloats(value, 0, values);

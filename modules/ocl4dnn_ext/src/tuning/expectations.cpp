@@ -10,7 +10,6 @@ namespace {
 
 constexpr float floatTolerance = 1e-4F;
 constexpr float halfTolerance = 3e-3F;
-constexpr float largestHalf = 65504;
 
 // Each coordinate lies at one end of its axis half of the time, where tiles are cut and padding is read.
 Shape sampledCoordinates(const Shape& shape, std::minstd_rand& random) {
@@ -22,8 +21,14 @@ Shape sampledCoordinates(const Shape& shape, std::minstd_rand& random) {
     return coordinates;
 }
 
-// The size of a convolution's sums on inputs of size one. Clipping may hide it, but it sets the rounding error.
+// The size of a product's sums on inputs of size one. Clipping may hide it, but it sets the rounding error.
 float sumMagnitude(const Task& task) {
+    if (const auto* recurrence = task.as<Recurrence>()) {
+        // A cell's memory adds up the errors of many steps.
+        const Shape& shape = task.outputs[0].shape;
+        const float terms = static_cast<float>(shape[3]) * std::max(1.0F, static_cast<float>(shape[0]) / 64);
+        return recurrence->weights.largest() * std::sqrt(terms) / 4;
+    }
     const auto* convolution = task.as<Convolution>();
     if (!convolution)
         return 0;
@@ -40,8 +45,8 @@ std::string describePosition(size_t output, const Shape& coordinates) {
 
 } // namespace
 
-Expectations::Expectations(const Task& task, const HostArena& arena, const Rigour& rigour) : task_(task) {
-    const ElementFunction reference = referenceFor(task, arena);
+Expectations::Expectations(const Task& task, const HostArena& arena, const Rigour& rigour)
+    : task_(task), inputScale_(rigour.inputScale) {
     std::minstd_rand random;
     for (size_t output = 0; output < task.outputs.size(); ++output) {
         const Shape& shape = task.outputs[output].shape;
@@ -49,11 +54,22 @@ Expectations::Expectations(const Task& task, const HostArena& arena, const Rigou
         const std::int64_t wanted = task.as<DetectionOutput>() ? std::max(rigour.samples, 1 << 14) : rigour.samples;
         const bool takesAll = elementCount(shape) <= wanted;
         for (std::int64_t index = 0; index < std::min(wanted, elementCount(shape)); ++index) {
-            const Shape at = takesAll ? coordinatesOf(index, shape) : sampledCoordinates(shape, random);
-            samples_.push_back({output, at, reference(output, at), 0});
+            Shape at = takesAll ? coordinatesOf(index, shape) : sampledCoordinates(shape, random);
+            // The reference follows a unit through all times at once, so each gives several samples.
+            if (task.as<Recurrence>() && !takesAll && index % 4 != 0)
+                std::copy_n(samples_.back().coordinates.begin() + 1, 3, at.begin() + 1);
+            samples_.push_back({output, std::move(at)});
         }
     }
-    setTolerances(arena, rigour.inputScale * sumMagnitude(task));
+    if (!task.as<Recurrence>())
+        evaluate(arena);
+}
+
+void Expectations::evaluate(const HostArena& arena) {
+    const ElementFunction reference = referenceFor(task_, arena);
+    for (Sample& sample : samples_)
+        sample.value = reference(sample.output, sample.coordinates);
+    setTolerances(arena, inputScale_ * sumMagnitude(task_));
 }
 
 void Expectations::setTolerances(const HostArena& arena, float sumSize) {
@@ -87,7 +103,9 @@ void Expectations::setTolerances(const HostArena& arena, float sumSize) {
     }
 }
 
-std::string Expectations::consumeOutputs(HostArena& arena) const {
+std::string Expectations::consumeOutputs(HostArena& arena) {
+    if (task_.as<Recurrence>())
+        evaluate(arena);
     for (const Sample& sample : samples_) {
         const Operand& operand = task_.outputs[sample.output];
         const float actual = arena.load(operand, operand.offsetOf(sample.coordinates));

@@ -15,11 +15,12 @@ struct Rigour {
 
 class Expectations {
 public:
-    // Samples the reference, edges included. The located `task` must outlive this, and `arena` holds its inputs.
+    // Chooses where to sample the reference, edges included. The located `task` must outlive this, and `arena` holds
+    // its inputs.
     Expectations(const Task& task, const HostArena& arena, const Rigour& rigour);
 
     // Why the outputs in the arena are wrong, or else an empty string. Turns them back into poison.
-    std::string consumeOutputs(HostArena& arena) const;
+    std::string consumeOutputs(HostArena& arena);
 
 private:
     struct Sample {
@@ -29,10 +30,12 @@ private:
         float tolerance;
     };
 
+    void evaluate(const HostArena& arena);
     void setTolerances(const HostArena& arena, float sumSize);
     std::string consumeOutput(size_t output, HostArena& arena) const;
 
     const Task& task_;
+    float inputScale_;
     std::vector<Sample> samples_;
 };
 

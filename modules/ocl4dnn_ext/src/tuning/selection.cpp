@@ -10,13 +10,6 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-std::string programsOf(const Recipe& recipe) {
-    std::string keys;
-    for (const Launch& launch : recipe.launches)
-        keys += launch.program.key();
-    return "programs " + digestOf(keys);
-}
-
 std::string programsOnJob(const Job& job, const Recipe& recipe) {
     return programsOf(recipe) + " on " + digestOf(describe(job));
 }

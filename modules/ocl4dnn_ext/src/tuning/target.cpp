@@ -56,6 +56,7 @@ std::vector<Kernel> Target::bind(const Recipe& recipe, const Buffer& arena) {
                 arguments.emplace_back(arena);
         }
         kernels.push_back(device.makeKernel(launch.program, programs, launch.workGroups, arguments));
+        kernels.back().repeats = launch.repeats;
     }
     return kernels;
 }
@@ -72,6 +73,13 @@ std::vector<Buffer> Target::dataOf(const Recipe& recipe) {
 void requireIndexable(size_t arenaBytes) {
     if (arenaBytes > largestArenaBytes)
         throw DeviceError("its tensors would pass the 4 GiB that a kernel can index", true);
+}
+
+std::string programsOf(const Recipe& recipe) {
+    std::string keys;
+    for (const Launch& launch : recipe.launches)
+        keys += launch.program.key();
+    return "programs " + digestOf(keys);
 }
 
 std::string sourceDigestOf(const Recipe& recipe) {

@@ -33,6 +33,9 @@ struct Target {
 // Throws a DeviceError for lack of memory if kernels could not index an arena of this size.
 void requireIndexable(size_t arenaBytes);
 
+// Equal for recipes that build the same programs.
+std::string programsOf(const Recipe& recipe);
+
 // Changes with the code of any of the recipe's kernels.
 std::string sourceDigestOf(const Recipe& recipe);
 

@@ -19,15 +19,26 @@ void rewriteWhole(Queue& queue, const Buffer& buffer) {
     queue.finish();
 }
 
+bool isWild(float value) {
+    return !(std::abs(value) < 1e15F);
+}
+
 // A kernel may rightly multiply the padding by a weight that is no number, and must not be barred for it.
-void tameWeights(Convolution& convolution) {
-    const auto isWild = [](float value) { return !(std::abs(value) < 1e15F); };
-    if (const std::vector<float>& values = convolution.weights.values();
-        std::any_of(values.begin(), values.end(), isWild)) {
-        std::vector<float> tamed = values;
+void tame(Weights& weights) {
+    if (std::any_of(weights.values().begin(), weights.values().end(), isWild)) {
+        std::vector<float> tamed = weights.values();
         std::replace_if(tamed.begin(), tamed.end(), isWild, 0.0F);
-        convolution.weights = Weights(std::move(tamed));
+        weights = Weights(std::move(tamed));
     }
+}
+
+void tameWeights(Recurrence& recurrence) {
+    tame(recurrence.weights);
+    std::replace_if(recurrence.gateConstants.begin(), recurrence.gateConstants.end(), isWild, 0.0F);
+}
+
+void tameWeights(Convolution& convolution) {
+    tame(convolution.weights);
     if (convolution.prefilter) {
         const auto prefilter = std::make_shared<Convolution>(*convolution.prefilter);
         tameWeights(*prefilter);
@@ -65,6 +76,8 @@ TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
     for (Task& task : job_.tasks) {
         if (auto* convolution = std::get_if<Convolution>(&task.operation))
             tameWeights(*convolution);
+        else if (auto* recurrence = std::get_if<Recurrence>(&task.operation))
+            tameWeights(*recurrence);
         seedInputs(task, host_, rigour.inputScale);
     }
     // Tasks may share an input, so none is computed until all are seeded.
@@ -124,7 +137,7 @@ std::string TestBench::findFault(const Recipe& recipe) {
     queue_.read(arena_, scratchEnd, guardBytes, host_.bytes() + scratchStart_);
     queue_.finish();
 
-    for (const Expectations& each : expectations_)
+    for (Expectations& each : expectations_)
         if (std::string fault = each.consumeOutputs(host_); !fault.empty())
             return fault;
     return isPoison(outputsStart_, scratchStart_ + guardBytes) ? "" : "it wrote outside its outputs";

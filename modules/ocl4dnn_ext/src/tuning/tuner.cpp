@@ -1,5 +1,6 @@
 #include "tuner.hpp"
 
+#include "fewest_programs.hpp"
 #include "selection.hpp"
 #include "test_bench.hpp"
 
@@ -19,7 +20,8 @@ struct Search {
     const Job* job = nullptr;
     int repeats = 1;
     std::vector<Configuration> candidates;
-    std::map<std::string, double> times; // by configuration; infinite if it failed
+    std::map<std::string, double> times;                // by configuration; infinite if it failed
+    std::map<std::string, const Configuration*> passed; // by their programs
     const Configuration* best = nullptr;
 
     double bestTime() const { return best ? times.at(best->text()) : candidates.front().microseconds; }
@@ -64,7 +66,7 @@ public:
         }
     }
 
-    void run() {
+    void run(const JobsInUse& jobsInUse) {
         for (const size_t breadth : breadths) {
             std::stable_sort(searches_.begin(), searches_.end(), [](const Search& a, const Search& b) {
                 return a.repeats * a.bestTime() > b.repeats * b.bestTime();
@@ -72,7 +74,11 @@ public:
             for (Search& search : searches_)
                 advance(search, breadth);
         }
-        consolidate();
+        for (Search& search : searches_)
+            advance(search, 0);
+        // Sharing changes the times, which may change what is fused.
+        for (int round = 0; round < 3; ++round)
+            shareBetween(jobsInUse());
         if (progress_ && !isStopped_)
             progress_(1, "");
     }
@@ -103,7 +109,10 @@ private:
                 return;
             ++tried_;
             search.times[text] = measure(*search.job, candidate, bench, search.best != nullptr);
-            if (std::isfinite(search.times[text]) && (!search.best || search.times[text] < search.bestTime()))
+            if (!std::isfinite(search.times[text]))
+                continue;
+            search.passed[programsOf(candidate.recipe(*search.job, target_.traits))] = &candidate;
+            if (!search.best || search.times[text] < search.bestTime())
                 choose(search, candidate);
         }
     }
@@ -130,33 +139,27 @@ private:
         target_.configurations.store(target_.tuningKeyOf(*search.job), {winner.text(), digest, search.bestTime()});
     }
 
-    // Each distinct configuration is a program to build at a cold start, so near ties go to those that serve most jobs.
-    void consolidate() {
-        constexpr double nearTie = 1.04;
-        std::vector<Search*> open;
-        for (Search& search : searches_)
-            if (search.best)
-                open.push_back(&search);
-        while (!open.empty()) {
-            std::map<std::string, double> merits;
-            for (const Search* search : open)
-                for (const auto& [text, time] : search->times)
-                    if (time <= nearTie * search->bestTime())
-                        merits[text] += search->bestTime() / time;
-            if (merits.empty())
-                return;
-            const std::string favourite = std::max_element(merits.begin(), merits.end(), [](auto& a, auto& b) {
-                                              return a.second < b.second;
-                                          })->first;
-            const auto adopts = [&](Search* search) {
-                const auto time = search->times.find(favourite);
-                if (time == search->times.end() || time->second > nearTie * search->bestTime())
-                    return false;
-                choose(*search, *std::find_if(search->candidates.begin(), search->candidates.end(),
-                                              [&](const Configuration& each) { return each.text() == favourite; }));
-                return true;
-            };
-            open.erase(std::remove_if(open.begin(), open.end(), adopts), open.end());
+    void shareBetween(const std::vector<Job>& jobs) {
+        constexpr double slack = 1.03;
+        std::set<std::string> inUse;
+        for (const Job& job : jobs)
+            inUse.insert(describe(job));
+        std::vector<Search*> sharing;
+        std::vector<ProgramTimes> times;
+        for (Search& search : searches_) {
+            if (!search.best || inUse.count(describe(*search.job)) == 0)
+                continue;
+            sharing.push_back(&search);
+            times.emplace_back();
+            for (const auto& [program, configuration] : search.passed)
+                times.back()[program] = search.repeats * search.times.at(configuration->text());
+        }
+        const std::set<std::string> programs = fewestPrograms(times, slack);
+        for (size_t index = 0; index < sharing.size(); ++index) {
+            const auto rank = [&](const auto& each) { return std::pair(programs.count(each.first) == 0, each.second); };
+            const auto best = std::min_element(times[index].begin(), times[index].end(),
+                                               [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+            choose(*sharing[index], *sharing[index]->passed.at(best->first));
         }
     }
 
@@ -172,8 +175,9 @@ private:
 
 } // namespace
 
-void tune(const std::vector<Job>& jobs, Target& target, double seconds, const TuningProgress& progress) {
-    Tuner(jobs, target, seconds, progress).run();
+void tune(const std::vector<Job>& jobs, Target& target, double seconds, const TuningProgress& progress,
+          const JobsInUse& jobsInUse) {
+    Tuner(jobs, target, seconds, progress).run(jobsInUse);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -9,7 +9,7 @@ target_include_directories(ocl4dnn_faulty_driver INTERFACE .)
 target_include_directories(ocl4dnn_faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(ocl4dnn_faulty_driver PRIVATE ${CMAKE_DL_LIBS})
 
-add_executable(ocl4dnn_fault_tests failing_calls_test.cpp limits_test.cpp)
+add_executable(ocl4dnn_fault_tests failing_calls_test.cpp limits_test.cpp shared_memory_test.cpp)
 target_link_libraries(ocl4dnn_fault_tests PRIVATE ocl4dnn_faulty_driver ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support
   GTest::gtest_main)
 target_compile_definitions(ocl4dnn_fault_tests PRIVATE "ENGINE_LIBRARY=\"$<TARGET_FILE:ocl4dnn_ext>\""

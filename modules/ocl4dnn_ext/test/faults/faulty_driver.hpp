@@ -29,6 +29,7 @@ struct Settings {
     std::string compiler;
     // A GPU with memory of its own and Khronos' subgroups, for which the kernels' emulation stands in.
     bool claimsGpu = false;
+    bool claimsSharedMemory = false;
     size_t memoryBytes = 0;
     size_t largestAllocation = 0;
     int failingCall = 0; // counted as in Ledger::calls; zero ends a failure
@@ -43,6 +44,7 @@ struct Ledger {
     int strayReleases = 0; // of objects that were not held
     size_t liveBytes = 0;
     size_t peakBytes = 0;
+    size_t copiedBytes = 0; // by writes and reads
 };
 
 // For use while no other thread is in an OpenCL call.

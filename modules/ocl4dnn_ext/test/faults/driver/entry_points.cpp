@@ -178,8 +178,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
             return answer.number<cl_bool>(CL_FALSE);
         if (query == CL_DEVICE_TYPE && settings().claimsGpu)
             return answer.number<cl_device_type>(CL_DEVICE_TYPE_GPU);
-        if (query == CL_DEVICE_HOST_UNIFIED_MEMORY && settings().claimsGpu)
-            return answer.number<cl_bool>(CL_FALSE);
+        if (query == CL_DEVICE_HOST_UNIFIED_MEMORY && (settings().claimsGpu || settings().claimsSharedMemory))
+            return answer.number<cl_bool>(settings().claimsSharedMemory);
         if (query == CL_DEVICE_EXTENSIONS && settings().claimsGpu)
             return answer.text("cl_khr_subgroups");
         if (query == CL_DEVICE_GLOBAL_MEM_SIZE && settings().memoryBytes != 0)
@@ -339,6 +339,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
                             const void* source, cl_uint waits, const cl_event* waitList, cl_event* event) {
     return command(__func__, queue, blocks, event, [&] {
+        ledger().copiedBytes += bytes;
         return REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, bytes, source, waits, waitList, event);
     });
 }
@@ -346,6 +347,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
                            void* destination, cl_uint waits, const cl_event* waitList, cl_event* event) {
     return command(__func__, queue, blocks, event, [&] {
+        ledger().copiedBytes += bytes;
         return REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, destination, waits, waitList, event);
     });
 }

@@ -1,0 +1,62 @@
+// A recurrence that takes a launch for each step. The launch's global offset is the step's number, so that no argument
+// changes between them. The state passes through scratch:
+//   states  [2][sample][direction][padded unit], halves if the input is; a step reads one and writes the other
+//   memory  [sample][direction][padded unit]
+#ifndef OCL4DNN_CELL_STEP_H
+#define OCL4DNN_CELL_STEP_H
+
+#include "cell.h"
+
+INLINE int ownStep(void) {
+    return get_global_offset(0);
+}
+
+INLINE int placeInState(RecurrenceArguments layer, Unit unit) {
+    return (unit.sample * layer.directions + unit.direction) * layer.paddedUnits.value + unit.number;
+}
+
+INLINE int stateBefore(RecurrenceArguments layer, int step) {
+    return layer.stateOffset + (step & 1) * layer.samples * layer.directions * layer.paddedUnits.value;
+}
+
+// For kernels with a work-item to each padded unit. Those past the end get a sample that does not exist.
+INLINE Unit ownUnit(RecurrenceArguments layer) {
+    int index = get_group_id(0) * GROUP_SIZE + get_local_id(0);
+    const int number = peel(&index, layer.paddedUnits);
+    const Unit unit = {index >> (layer.directions - 1), index & (layer.directions - 1), number};
+    return unit;
+}
+
+INLINE void finishUnit(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit unit, float4 recurrent,
+                       float4 constants) {
+    if (unit.number >= layer.units)
+        return;
+    const int place = placeAtStep(layer, unit, ownStep());
+    __global float* remembered = arena + layer.memoryOffset + placeInState(layer, unit);
+    float memory = CELL == PLAIN_CELL ? 0 : *remembered;
+    const float hidden =
+        advanceUnit(projectedGates(source, layer, place), recurrent, constants, layer.cellLimit, &memory);
+    if (CELL != PLAIN_CELL)
+        *remembered = memory;
+    storeScalar(arena, stateBefore(layer, ownStep() + 1) + placeInState(layer, unit), INPUT_HALF, hidden);
+    storeOutputs(arena, layer, place, hidden, memory);
+}
+
+#if VECTOR >= 4
+// Takes a convolution's epilogue's place. `first` is the unit whose columns open the vector.
+INLINE void finishUnits(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit first, Vector sums,
+                        Vector constants) {
+    float recurrent[VECTOR];
+    float own[VECTOR];
+    writeFloats(sums, 0, recurrent);
+    writeFloats(constants, 0, own);
+#if VECTOR == 4
+    UNROLL
+#endif
+    for (int i = 0; i < VECTOR / UNIT_COLUMNS; ++i, ++first.number)
+        finishUnit(source, arena, layer, first, CELL == PLAIN_CELL ? (float4)recurrent[i] : vload4(i, recurrent),
+                   CELL == PLAIN_CELL ? (float4)0 : vload4(i, own));
+}
+#endif
+
+#endif
