@@ -59,7 +59,7 @@ if(BUILD_TESTS)
 endif()
 
 if(BUILD_PERF_TESTS)
-  set(perf_sources frames.cpp main.cpp measure.cpp rows.cpp)
+  set(perf_sources frames.cpp main.cpp measure.cpp rows.cpp timing.cpp)
   list(TRANSFORM perf_sources PREPEND "${root}/perf/")
   add_program(opencv_perf_ocl4dnn_ext SOURCES ${perf_sources})
   add_dependencies(opencv_perf_tests opencv_perf_ocl4dnn_ext)

@@ -1,8 +1,13 @@
-add_library(ocl4dnn_perf_rows OBJECT rows.cpp)
+add_library(ocl4dnn_perf_rows OBJECT recurrent_rows.cpp rows.cpp timing.cpp)
 target_link_libraries(ocl4dnn_perf_rows PUBLIC ocl4dnn_support)
 
 add_executable(ocl4dnn_perf frames.cpp main.cpp measure.cpp)
 target_link_libraries(ocl4dnn_perf PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_perf_rows)
+
+add_executable(ocl4dnn_rnn_bench rnn_bench.cpp)
+target_link_libraries(ocl4dnn_rnn_bench PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows)
+
+add_test(NAME rnn_bench COMMAND ocl4dnn_rnn_bench --rows lstm-512-16)
 
 add_executable(ocl4dnn_kernel_sweep kernel_sweep.cpp schedules.cpp)
 target_link_libraries(ocl4dnn_kernel_sweep PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows)

@@ -14,7 +14,8 @@ namespace {
 
 constexpr const char* usage = R"(usage: ocl4dnn_kernel_sweep ROWS BREADTH [SHARE SHARES]
 Prints the row, layer, job, configuration, estimate and measured microseconds of the BREADTH most promising
-configurations of each family, for the rows of ocl4dnn_perf that match the expression ROWS. Exits with 1 if one fails.
+configurations of each family, for the rows that match the expression ROWS: those of ocl4dnn_perf, and those of
+ocl4dnn_rnn_bench with -fp32 or -fp16 after their id. Exits with 1 if a configuration fails.
 With SHARE and SHARES it only builds that part of the programs into the cache, so that processes can divide the work.
 )";
 
@@ -64,19 +65,25 @@ int run(const std::vector<std::string>& arguments) {
     const std::regex wanted(arguments[0]);
     bool passed = true;
     std::set<std::string> done;
-    for (const perf::Row& row : perf::allRows()) {
-        if (!std::regex_search(row.id, wanted))
-            continue;
-        Target target(chooseDevice(""), resolveCacheFolder(""), row.subgroups);
-        for (const Job& job : jobsToTune(perf::scheduleOf(row), target)) {
+    const auto sweep = [&](const std::string& id, bool usesSubgroups, const std::function<Schedule()>& schedule) {
+        if (!std::regex_search(id, wanted))
+            return;
+        Target target(chooseDevice(""), resolveCacheFolder(""), usesSubgroups);
+        for (const Job& job : jobsToTune(schedule(), target)) {
             const std::vector<Configuration> configurations = promising(job, target.traits, std::stoi(arguments[1]));
             if (configurations.empty() || !done.insert(target.tuningKeyOf(job)).second)
                 continue;
             if (arguments.size() == 4)
                 buildShare(job, configurations, target, std::stoi(arguments[2]), std::stoi(arguments[3]));
             else
-                passed = measure(row.id, job, configurations, target) && passed;
+                passed = measure(id, job, configurations, target) && passed;
         }
+    };
+    for (const perf::Row& row : perf::allRows())
+        sweep(row.id, row.subgroups, [&] { return perf::scheduleOf(row); });
+    for (const perf::RecurrentRow& row : perf::recurrentRows()) {
+        sweep(row.id() + "-fp32", true, [&] { return perf::scheduleOf(row, support::Accuracy::Fp32); });
+        sweep(row.id() + "-fp16", true, [&] { return perf::scheduleOf(row, support::Accuracy::Fp16); });
     }
     return passed ? 0 : 1;
 }

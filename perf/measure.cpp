@@ -1,24 +1,16 @@
 #include "perf/measure.hpp"
 
+#include "perf/timing.hpp"
+
 #include <opencv2/core/ocl.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 
 namespace perf {
 namespace {
 
 namespace engine = cv::ocl4dnn_ext;
-using Clock = std::chrono::steady_clock;
-
-constexpr double warmUpMilliseconds = 50;
-constexpr double timedMilliseconds = 300;
-constexpr size_t fewestRuns = 3;
-
-double millisecondsSince(Clock::time_point start) {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
 
 //! One row's input and its right answer.
 class Frame {
@@ -27,26 +19,18 @@ public:
         : input_(row.model->input(row.size, row.batch)), reference_(row.model->reference(row.size, row.batch)),
           layers_(reference_.layers()), accuracy_(row.accuracy) {}
 
-    double runMilliseconds(cv::dnn::Net& net) {
-        const Clock::time_point start = Clock::now();
-        net.setInput(input_);
-        copyTimes_.push_back(millisecondsSince(start));
+    void run(cv::dnn::Net& net) {
+        copyTimes_.push_back(millisecondsOf([&] { net.setInput(input_); }));
         net.forward(outputs_, layers_);
-        return millisecondsSince(start);
     }
 
     support::Comparison checkLastRun() const { return reference_.compare(outputs_, accuracy_); }
 
     //! `net` must have run once.
     Timing median(cv::dnn::Net& net) {
-        for (double spent = 0; spent < warmUpMilliseconds;)
-            spent += runMilliseconds(net);
-        std::vector<double> times;
-        for (double spent = 0; spent < timedMilliseconds || times.size() < fewestRuns; spent += times.back())
-            times.push_back(runMilliseconds(net));
-        std::sort(times.begin(), times.end());
+        const double milliseconds = medianMilliseconds([&] { run(net); });
         std::sort(copyTimes_.begin(), copyTimes_.end());
-        return {times[times.size() / 2], checkLastRun(), copyTimes_[copyTimes_.size() / 2]};
+        return {milliseconds, checkLastRun(), copyTimes_[copyTimes_.size() / 2]};
     }
 
 private:
@@ -80,12 +64,13 @@ Measurement measureEngine(const Row& row, double tuningSeconds, bool withSteps) 
     engine::accelerate(net, options);
 
     Measurement result;
-    result.firstForwardSeconds = frame.runMilliseconds(net) / 1000;
+    result.firstForwardSeconds = millisecondsOf([&] { frame.run(net); }) / 1000;
     result.timing = frame.median(net);
     result.report = engine::report(net);
     if (withSteps || row.timed == Timed::DetectionOutput) {
-        const double runs = timedMilliseconds / result.timing.milliseconds;
-        result.report = engine::profile(net, static_cast<int>(std::clamp<double>(runs, fewestRuns, 20)));
+        constexpr double profiledMilliseconds = 300;
+        const double runs = std::clamp<double>(profiledMilliseconds / result.timing.milliseconds, 3, 20);
+        result.report = engine::profile(net, static_cast<int>(runs));
     }
     if (row.timed == Timed::DetectionOutput)
         result.timing.milliseconds = deviceMilliseconds(result.report, "detection_out");
@@ -109,17 +94,18 @@ Timing measureStock(const Row& row, cv::dnn::Target target) {
     cv::dnn::Net net = row.model->freshNet();
     net.setPreferableBackend(cv::dnn::DNN_BACKEND_OPENCV);
     net.setPreferableTarget(target);
-    frame.runMilliseconds(net);
+    frame.run(net);
     return frame.median(net);
 }
 
 Timing measureFirstResult(const Row& row) {
     Frame frame(row);
     cv::dnn::Net net = row.model->freshNet();
-    const Clock::time_point start = Clock::now();
-    engine::accelerate(net);
-    frame.runMilliseconds(net);
-    return {millisecondsSince(start), frame.checkLastRun()};
+    const double milliseconds = millisecondsOf([&] {
+        engine::accelerate(net);
+        frame.run(net);
+    });
+    return {milliseconds, frame.checkLastRun()};
 }
 
 } // namespace perf

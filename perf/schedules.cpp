@@ -8,14 +8,24 @@ namespace perf {
 using namespace cv;
 using namespace cv::ocl4dnn_ext;
 
-Schedule scheduleOf(const Row& row) {
-    dnn::Net net = row.model->freshNet();
-    const Mat input = row.model->input(row.size, 1);
-    const SizedNetwork sized =
-        sizeNetwork(readNetwork(net), {Format{{row.batch, input.size[1], input.size[2], input.size[3]}}}, SIZE_MAX);
+namespace {
+
+Schedule scheduleOf(dnn::Net net, const Shape& input, support::Accuracy accuracy) {
+    const SizedNetwork sized = sizeNetwork(readNetwork(net), {Format{input}}, SIZE_MAX);
     Graph graph = importGraph(sized, net.getUnconnectedOutLayers(), Processor::Device);
     optimize(graph);
-    return place(std::move(graph), row.accuracy == support::Accuracy::Fp16);
+    return place(std::move(graph), accuracy == support::Accuracy::Fp16);
+}
+
+} // namespace
+
+Schedule scheduleOf(const Row& row) {
+    const Mat input = row.model->input(row.size, 1);
+    return scheduleOf(row.model->freshNet(), {row.batch, input.size[1], input.size[2], input.size[3]}, row.accuracy);
+}
+
+Schedule scheduleOf(const RecurrentRow& row, support::Accuracy accuracy) {
+    return scheduleOf(row.network().build(), {row.steps, row.batch, row.hidden}, accuracy);
 }
 
 } // namespace perf

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "perf/recurrent_rows.hpp"
 #include "perf/rows.hpp"
 
 #include "graph/placement.hpp"
@@ -8,5 +9,6 @@ namespace perf {
 
 //! A row's jobs, before any kernel is chosen.
 cv::ocl4dnn_ext::Schedule scheduleOf(const Row& row);
+cv::ocl4dnn_ext::Schedule scheduleOf(const RecurrentRow& row, support::Accuracy accuracy);
 
 } // namespace perf
