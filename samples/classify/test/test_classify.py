@@ -36,7 +36,7 @@ def times_in(output):
     return {block: float(time) for time, block in re.findall(r"([\d.]+) ms  (.*)", output)}
 
 
-@pytest.mark.skipif(DATA == Path(), reason="OCL4DNN_TEST_DATA is not set")
+@pytest.mark.skipif(not os.environ.get("OCL4DNN_TEST_DATA"), reason="OCL4DNN_TEST_DATA is not set")
 def test_squeezenet_sees_an_espresso(tool):
     folder = DATA / "models" / "squeezenet_v1_1"
     weights = folder / "squeezenet_v1.1.caffemodel"
