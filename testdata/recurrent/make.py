@@ -69,8 +69,7 @@ def write_block_lstm() -> None:
 if __name__ == "__main__":
     for direction in ("forward", "reverse", "bidirectional"):
         write_onnx(f"lstm_{direction}", "LSTM", direction=direction)
-    write_onnx("lstm_peepholes", "LSTM", peepholes=True, clip=0.5, input_forget=1)
-    for direction in ("forward", "bidirectional"):
         write_onnx(f"gru_{direction}", "GRU", direction=direction, linear_before_reset=1)
+    write_onnx("lstm_peepholes", "LSTM", peepholes=True, clip=0.5, input_forget=1)
     write_onnx("gru_reset_first", "GRU", linear_before_reset=0)
     write_block_lstm()

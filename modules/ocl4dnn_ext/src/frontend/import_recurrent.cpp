@@ -64,10 +64,10 @@ Values addRecurrence(const SizedLayer& layer, const Value& input, Cell cell, Val
 
     states.insert(states.begin(),
                   timesWeights(builder.reshaped(input, {steps * samples, depth}), 1, byUnit(cell, cell.inputWeights),
-                               byUnit(cell, Mat(cell.biases)),
+                               byUnit(cell, Mat(cell.rows(), 1, CV_32F, cell.biases.data())),
                                {steps, samples, cell.directions, cell.units(), cell.recurrence.gates()}, builder));
     cell.constants.resize(cell.rows());
-    cell.recurrence.gateConstants = byUnit(cell, Mat(cell.constants));
+    cell.recurrence.gateConstants = byUnit(cell, Mat(cell.rows(), 1, CV_32F, cell.constants.data()));
     cell.recurrence.weights = Weights(byUnit(cell, cell.hiddenWeights));
     return builder.addPlain(std::move(cell.recurrence), states, std::vector<Shape>(outputs, shape));
 }
@@ -76,11 +76,11 @@ Values addRecurrence(const SizedLayer& layer, const Value& input, Cell cell, Val
 Cell gatedCell(CellKind kind, const SizedLayer& layer) {
     const dnn::LayerParams& parameters = layer.parameters;
     unsupportedIf(parameters.get<int>("layout", 0) != 0, "the batch as its first axis");
-    return {{kind},
-            parameters.get<bool>("bidirectional", false) ? 2 : 1,
-            parameters.blobs.at(1),
-            parameters.blobs[0],
-            valuesOf(parameters.blobs.at(2))};
+    unsupportedIf(parameters.blobs.size() < 4, "weights that are not constant");
+    Cell cell{{kind}, 1, parameters.blobs[1], parameters.blobs[0], valuesOf(parameters.blobs[2])};
+    // Releases differ in the parameter that says so.
+    cell.directions = cell.hiddenWeights.rows > cell.rows() ? 2 : 1;
+    return cell;
 }
 
 // OpenCV multiplies by whole matrices, which its importers only ever make diagonal.

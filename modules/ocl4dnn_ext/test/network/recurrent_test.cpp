@@ -139,7 +139,8 @@ TEST(Lstm, MemoryGrowsNoFasterThanTheSteps) {
 TEST(Gru, InEachDirection) {
     for (const bool isBidirectional : {false, true}) {
         NetBuilder builder;
-        addGru(builder, "gru", builder.input(), odd, {{"bidirectional", isBidirectional}});
+        addGru(builder, "gru", builder.input(), odd,
+               {{"bidirectional", isBidirectional}, {"direction", isBidirectional ? "bidirectional" : "forward"}});
         expectMatchesInBothPrecisions(builder, sequence(6));
     }
 }
@@ -190,8 +191,8 @@ TEST_P(ImportedRecurrence, MatchesTheCpu) {
 
 INSTANTIATE_TEST_SUITE_P(All, ImportedRecurrence,
                          testing::Values("lstm_forward.onnx", "lstm_reverse.onnx", "lstm_bidirectional.onnx",
-                                         "lstm_peepholes.onnx", "gru_forward.onnx", "gru_bidirectional.onnx",
-                                         "gru_reset_first.onnx", "block_lstm.pb"));
+                                         "lstm_peepholes.onnx", "gru_forward.onnx", "gru_reverse.onnx",
+                                         "gru_bidirectional.onnx", "gru_reset_first.onnx", "block_lstm.pb"));
 
 #if CV_VERSION_MAJOR > 4 || CV_VERSION_MINOR >= 9
 TEST(Lstm, TakesItsInitialStatesFromInputs) {
