@@ -6,6 +6,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include <cstring>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -72,7 +73,11 @@ public:
         queue_.finish();
         std::uint32_t status = 0;
         std::memcpy(&status, exchange_->results().get(), sizeof status);
-        return status == 0 && !overflowedOnHost_;
+        if (status != 0) {
+            onDevice({}, [&] { queue_.fill(arena_, 0, sizeof status, 0); });
+            abandon();
+        }
+        return !std::exchange(overflowedOnHost_, false) && status == 0;
     }
 
     std::shared_ptr<float> output(size_t index) const override {

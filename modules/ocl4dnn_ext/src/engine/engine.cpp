@@ -8,6 +8,7 @@
 #include "choices.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -16,6 +17,11 @@ namespace {
 
 constexpr size_t mostPlans = 4;
 constexpr const char* overflowReason = "a value was too large for FP16, so the network now runs in FP32";
+constexpr const char* wildFrameReason = "this frame has a NaN or an infinity and overflowed FP16, so it ran in FP32";
+
+bool isFinite(const Feed& input) {
+    return std::all_of(input.values, input.values + input.count, [](float value) { return std::isfinite(value); });
+}
 
 bool usesSubgroups(const Options& options) {
     const char* variable = std::getenv("OPENCV_OCL4DNN_SUBGROUPS");
@@ -56,7 +62,12 @@ Engine::Engine(Options options, Device& device)
 void Engine::start(const Request& request, std::vector<Feed> inputs) {
     request_ = request;
     inputs_ = std::move(inputs);
+    frameNeedsFp32_ = false;
     startFrame();
+}
+
+bool Engine::storesHalves() const {
+    return options_.precision == PRECISION_FP16 && !hasOverflowed_ && !frameNeedsFp32_;
 }
 
 void Engine::startFrame() {
@@ -79,13 +90,19 @@ void Engine::finish() {
             rerunOnHost(error);
             return;
         }
-        if (options_.precision == PRECISION_FP32 || hasOverflowed_) {
+        if (!storesHalves()) {
             rerunOnHost({"a kernel wrote outside its outputs", false});
             return;
         }
-        hasOverflowed_ = true;
-        logWarning(overflowReason);
-        forgetPlans();
+        // A broken frame says nothing about the range of those to come.
+        if (std::all_of(inputs_.begin(), inputs_.end(), isFinite)) {
+            hasOverflowed_ = true;
+            logWarning(overflowReason);
+            forgetPlans();
+        } else {
+            frameNeedsFp32_ = true;
+            logWarningOnce(wildFrameReason);
+        }
         startFrame();
     }
 }
@@ -96,8 +113,9 @@ void Engine::releaseOutputs() {
 }
 
 void Engine::bringPlanToFront() {
+    const std::string key = request_.key + (frameNeedsFp32_ ? " in FP32" : "");
     const auto known =
-        std::find_if(plans_.begin(), plans_.end(), [&](const KeptPlan& kept) { return kept.key == request_.key; });
+        std::find_if(plans_.begin(), plans_.end(), [&](const KeptPlan& kept) { return kept.key == key; });
     if (known != plans_.end()) {
         plans_.splice(plans_.begin(), plans_, known);
         return;
@@ -105,19 +123,19 @@ void Engine::bringPlanToFront() {
     if (plans_.size() >= mostPlans)
         plans_.pop_back();
     try {
-        plans_.push_front({request_.key, compile()});
+        plans_.push_front({key, compile()});
     } catch (const DeviceError& error) {
         if (!error.lacksMemory() || plans_.empty())
             throw;
         forgetPlans();
-        plans_.push_front({request_.key, compile()});
+        plans_.push_front({key, compile()});
     }
 }
 
 Schedule Engine::scheduleFor(const Request& request) const {
     Graph graph = request.makeGraph(Processor::Device);
     optimize(graph);
-    Schedule schedule = place(std::move(graph), options_.precision == PRECISION_FP16 && !hasOverflowed_);
+    Schedule schedule = place(std::move(graph), storesHalves());
     requireRoomFor(schedule, target_);
     return schedule;
 }
@@ -188,9 +206,9 @@ void Engine::rerunOnHost(const DeviceError& error) {
 
 Report Engine::report() const {
     Report report{target_.device.identity().name, target_.device.identity().driver, options_.precision};
-    if (hasOverflowed_) {
+    if (hasOverflowed_ || frameNeedsFp32_) {
         report.precision = PRECISION_FP32;
-        report.fallbackReasons.emplace_back(overflowReason);
+        report.fallbackReasons.emplace_back(hasOverflowed_ ? overflowReason : wildFrameReason);
     }
     if (plans_.empty())
         return report;

@@ -61,6 +61,7 @@ private:
         std::string fallbackReason;
     };
 
+    bool storesHalves() const;
     void startFrame();
     void bringPlanToFront();
     Schedule scheduleFor(const Request& request) const;
@@ -78,6 +79,7 @@ private:
     Request request_;
     std::vector<Feed> inputs_;
     bool isRunning_ = false;
+    bool frameNeedsFp32_ = false;
 };
 
 } // namespace cv::ocl4dnn_ext

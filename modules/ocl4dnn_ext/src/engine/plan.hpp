@@ -11,6 +11,7 @@ namespace cv::ocl4dnn_ext {
 // One input: its values, or else two ways to make them where the plan keeps it.
 struct Feed {
     const float* values = nullptr;
+    size_t count = 0;
     std::function<void(Queue& queue, const Buffer& arena, size_t offset)> toDevice;
     std::function<void(float* input)> toHost;
 };
@@ -22,7 +23,7 @@ public:
 
     // What the inputs read must stay as it is until finish() returns.
     virtual void start(const std::vector<Feed>& inputs) = 0;
-    // Returns false if a value was too large for a half; the outputs are then wrong.
+    // Returns false if a value was too large for a half; the outputs are then wrong, in this frame alone.
     virtual bool finish() = 0;
     // Holds this frame from finish() to the next start(). If it has an owner, it keeps its memory alive.
     virtual std::shared_ptr<float> output(size_t index) const = 0;

@@ -140,7 +140,7 @@ Feed Preprocessor::feedOf(const std::vector<Mat>& frames, int batch) {
         prepareOnHost(frames, batch, hostInput_.data());
         queue.write(arena, offset, hostInput_.size() * sizeof(float), hostInput_.data());
     };
-    return {nullptr, toDevice, [this, &frames, batch](float* input) { prepareOnHost(frames, batch, input); }};
+    return {nullptr, 0, toDevice, [this, &frames, batch](float* input) { prepareOnHost(frames, batch, input); }};
 }
 
 } // namespace cv::ocl4dnn_ext

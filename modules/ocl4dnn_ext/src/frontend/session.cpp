@@ -113,7 +113,7 @@ void Session::startFrame() {
         makeRequest();
     feeds_.clear();
     for (size_t port = 0; port < convertedInputs_.size(); ++port)
-        feeds_.push_back({floatsOf(*inputLayer_, port, convertedInputs_[port])});
+        feeds_.push_back({floatsOf(*inputLayer_, port, convertedInputs_[port]), inputLayer_->blobs[port].total()});
     engine_->start(*request_, feeds_);
 }
 
