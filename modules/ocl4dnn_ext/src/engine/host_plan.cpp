@@ -1,3 +1,4 @@
+#include "../error.hpp"
 #include "../graph/memory_plan.hpp"
 #include "../graph/reference.hpp"
 #include "plan.hpp"
@@ -7,11 +8,18 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
+MemoryPlan memoryFor(const Schedule& schedule) {
+    MemoryPlan memory = planMemory(schedule, std::vector<size_t>(schedule.jobs.size()));
+    // With no halves, an int reaches twice as far.
+    if (memory.arenaBytes > 2 * largestArenaBytes)
+        fail("the device failed, and on the CPU the tensors would pass 8 GiB. Use a smaller input or batch");
+    return memory;
+}
+
 class HostPlan : public Plan {
 public:
     explicit HostPlan(Schedule schedule)
-        : schedule_(std::move(schedule)), memory_(planMemory(schedule_, std::vector<size_t>(schedule_.jobs.size()))),
-          arena_(memory_.arenaBytes) {
+        : schedule_(std::move(schedule)), memory_(memoryFor(schedule_)), arena_(memory_.arenaBytes) {
         for (Job& job : schedule_.jobs)
             job.locate(memory_.storageStarts);
         for (size_t storage = 0; storage < schedule_.storages.size(); ++storage) {

@@ -4,6 +4,7 @@
 #include "input_layer.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
@@ -57,8 +58,9 @@ void boundDetections(SizedLayer& layer) {
         return;
     const int priors = layer.inputs[2].back() / 4;
     const int candidates = parameters.get<int>("top_k", -1);
+    const double perClass = candidates > 0 ? std::min(candidates, priors) : priors;
     parameters.set("keep_top_k",
-                   parameters.get<int>("num_classes") * (candidates > 0 ? std::min(candidates, priors) : priors));
+                   static_cast<int>(std::min<double>(parameters.get<int>("num_classes") * perClass, INT_MAX)));
 }
 
 void instantiate(const NetworkLayer& source, SizedLayer& layer) {
@@ -96,6 +98,27 @@ void requireChannels(const SizedLayer& layer) {
         fail("it needs " + std::to_string(expected) + " channels. Check the blob's channel count and its NCHW order");
 }
 
+// OpenCV sizes an axis in an int. These layers can make one so long that it wraps round to a size that seems sound.
+void requireCountable(const SizedLayer& layer) {
+    if (!layer.isRecorded || layer.inputs.empty())
+        return;
+    const Shape& first = layer.inputs[0];
+    double length = 0;
+    if (layer.type == "Concat") {
+        for (const Shape& input : layer.inputs)
+            length += static_cast<double>(elementCount(input));
+    } else if (layer.type == "DetectionOutput") {
+        length = 1.0 * first[0] * layer.parameters.get<int>("keep_top_k");
+    } else if (layer.type.rfind("PriorBox", 0) == 0 && first.size() == 4) {
+        std::vector<MatShape> forOneCell;
+        std::vector<MatShape> internals;
+        layer.instance->getMemoryShapes(stockShapes({{1, 1, 1, 1}, layer.inputs.back()}), 1, forOneCell, internals);
+        length = 1.0 * first[2] * first[3] * ownShapes(forOneCell).at(0).back();
+    }
+    if (length > INT_MAX)
+        fail("its output would pass 2^31 elements. Use a smaller input or batch");
+}
+
 std::string shapesText(const std::vector<Shape>& shapes) {
     std::string text;
     for (const Shape& shape : shapes)
@@ -107,6 +130,7 @@ void inferShapes(const NetworkLayer& source, SizedLayer& layer) {
     try {
         instantiate(source, layer);
         requireChannels(layer);
+        requireCountable(layer);
         const std::vector<MatShape> inputs = stockShapes(shapesOf(layer.stockInputs));
         std::vector<MatShape> outputs;
         std::vector<MatShape> internals;

@@ -116,12 +116,33 @@ TEST_F(Limits, OneTensor) {
 }
 
 TEST_F(Limits, TensorsThatFitOnlyOneByOne) {
-    for (const char* name : {"first", "second", "third"})
-        widened(name, 1 << 11);
+    const support::Names parts{widened("first", 1 << 11), widened("second", 1 << 11), widened("third", 1 << 11)};
+    builder.add("Eltwise", "largest", parts, {{"operation", "max"}});
+    builder.convolution("narrow", "largest", 1 << 11, 1, {{"kernel_size", 1}});
     limitTo(16, 64);
     expectRefusal({1, 1, 32, 32}, "in one allocation");
     liftLimits();
     expectRefusal({1, 1, 512, 512}, "in one allocation");
+}
+
+TEST_F(Limits, AConcatenationWhoseLengthWrapsRound) {
+    builder.add("Flatten", "flat", {widened("wide", 1 << 10)});
+    builder.add("Concat", "joined", support::Names(17, "flat"), {{"axis", 1}});
+    liftLimits();
+    expectRefusal({1, 1, 512, 512}, "'joined'");
+}
+
+TEST_F(Limits, PriorsWhoseNumberWrapsRound) {
+    builder.add("PriorBox", "priors", {data, data},
+                {{"min_size", support::reals(std::vector<double>(1025, 8))}, {"variance", 0.1}});
+    liftLimits();
+    expectRefusal({1, 1, 1024, 1024}, "'priors'");
+}
+
+TEST_F(Limits, RowsWhoseNumberWrapsRound) {
+    detectAtEachPixel(2, (1 << 26) + 1);
+    liftLimits();
+    expectRefusal({64, 1, 2, 2}, "'detections'");
 }
 
 TEST_F(Limits, Scratch) {
