@@ -1,6 +1,8 @@
 #include "test_bench.hpp"
 
+#include "../device/second_chance.hpp"
 #include "../graph/memory_plan.hpp"
+#include "limits.hpp"
 #include "seeded_inputs.hpp"
 
 #include <algorithm>
@@ -103,7 +105,8 @@ size_t TestBench::layOut() {
 
 Verdict TestBench::check(const Configuration& configuration) {
     try {
-        std::string fault = findFault(configuration.recipe(job_, target_.traits));
+        const Recipe recipe = configuration.recipe(job_, target_.traits);
+        std::string fault = withSecondChance([&] { return findFault(recipe); });
         return {fault.empty(), std::move(fault)};
     } catch (const DeviceError& error) {
         if (error.lacksMemory())
@@ -115,6 +118,8 @@ Verdict TestBench::check(const Configuration& configuration) {
 std::string TestBench::findFault(const Recipe& recipe) {
     const size_t scratchEnd = scratchStart_ + recipe.scratchBytes;
     requireIndexable(scratchEnd);
+    if (const std::string excess = whyTooLarge(recipe, target_); !excess.empty())
+        throw DeviceError(excess, true);
     kernels_.clear();
     if (arena_.bytes < scratchEnd + guardBytes) {
         arena_ = {};

@@ -174,7 +174,7 @@ private:
     // Once the trouble is over, the next Net is as good as ever. Only a program that never built stays barred.
     void expectRecovery(const Outcome& later, const Outcome& healthy, Failure failure) const {
         EXPECT_EQ(later.exceptions, 0);
-        if (failure != Failure::LostDevice || settings().claimsGpu)
+        if (failure == Failure::BuildFailure)
             return;
         EXPECT_EQ(later.fallbacks, healthy.fallbacks);
         EXPECT_TRUE(options.tuningSeconds > 0 || later.kernels == healthy.kernels)
