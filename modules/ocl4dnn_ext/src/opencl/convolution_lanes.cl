@@ -8,6 +8,53 @@
 #include "convolution.h"
 #include "lanes.h"
 
+#if LANES_INTEL
+// A run is the eight weights for each lane that one block read fetches.
+#define RUNS (LANES * LANE_COLUMNS / 8)
+
+INLINE void multiplyRun(float sums[ROWS][LANE_COLUMNS], const float* inputs, const __global float* panel, int run) {
+    if (run >= RUNS)
+        return;
+    float weights[8];
+    vstore8(as_float8(intel_sub_group_block_read8((const __global uint*)panel + run * 8 * LANES)), 0, weights);
+    UNROLL
+    for (int i = 0; i < 8; ++i) {
+        UNROLL
+        for (int row = 0; row < ROWS; ++row) {
+            const float input = sub_group_broadcast(inputs[row], (uint)(run * 8 + i) / LANE_COLUMNS);
+            sums[row][i % LANE_COLUMNS] = input * weights[i] + sums[row][i % LANE_COLUMNS];
+        }
+    }
+}
+
+// A broadcast from a constant lane is only an operand, but from any other it is two instructions. Intel's compiler
+// does not unroll a loop of this size even when asked, so it is written out.
+INLINE void multiply(Lanes lanes, float sums[ROWS][LANE_COLUMNS], const float* inputs, const __global float* panel) {
+    for (int run = 0; run < RUNS; run += 4) {
+        multiplyRun(sums, inputs, panel, run);
+        multiplyRun(sums, inputs, panel, run + 1);
+        multiplyRun(sums, inputs, panel, run + 2);
+        multiplyRun(sums, inputs, panel, run + 3);
+    }
+}
+#else
+INLINE void multiply(Lanes lanes, float sums[ROWS][LANE_COLUMNS], const float* inputs, const __global float* panel) {
+    for (int lane = 0; lane < LANES; ++lane, panel += LANE_COLUMNS * LANES) {
+        float columns[LANE_COLUMNS];
+        UNROLL
+        for (int column = 0; column < LANE_COLUMNS; ++column)
+            columns[column] = laneBlockRead(panel + column * LANES);
+        UNROLL
+        for (int row = 0; row < ROWS; ++row) {
+            const float input = laneBroadcast(lanes, inputs[row], lane);
+            UNROLL
+            for (int column = 0; column < LANE_COLUMNS; ++column)
+                sums[row][column] = input * columns[column] + sums[row][column];
+        }
+    }
+}
+#endif
+
 LANE_KERNEL convolution_lanes(CONVOLUTION_ARGUMENTS) {
     BEGIN_LANES;
     const Problem problem = OWN_PROBLEM;
@@ -33,21 +80,11 @@ LANE_KERNEL convolution_lanes(CONVOLUTION_ARGUMENTS) {
         for (int row = 0; row < ROWS; ++row) {
             const int offset = origins[row].offset + step.tap.offset + channel * problem.sampler.channelStride;
             const bool valid = tapIsInside(problem.sampler, origins[row], step.tap) & (channel < problem.channels);
-            inputs[row] = valid ? loadScalar(source, offset, INPUT_HALF) : 0;
+            const float input = loadScalar(source, valid ? offset : problem.sampler.offset, INPUT_HALF);
+            inputs[row] = valid ? input : 0;
         }
-        for (int lane = 0; lane < LANES; ++lane, panel += LANE_COLUMNS * LANES) {
-            float columns[LANE_COLUMNS];
-            UNROLL
-            for (int column = 0; column < LANE_COLUMNS; ++column)
-                columns[column] = laneBlockRead(panel + column * LANES);
-            UNROLL
-            for (int row = 0; row < ROWS; ++row) {
-                const float input = laneBroadcast(lanes, inputs[row], lane);
-                UNROLL
-                for (int column = 0; column < LANE_COLUMNS; ++column)
-                    sums[row][column] = input * columns[column] + sums[row][column];
-            }
-        }
+        multiply(lanes, sums, inputs, panel);
+        panel += LANES * LANE_COLUMNS * LANES;
     }
 
     UNROLL
