@@ -56,6 +56,8 @@ std::unique_ptr<Device::State> stateFrom(const DriverReport& report) {
     state->laneWidth = laneWidthOf(report);
     // PoCL compiles every kernel a second time to hand out a binary, and keeps a cache of its own.
     state->cachesOwnPrograms = report.platform.find("Portable Computing Language") != std::string::npos;
+    // In Mesa 22.3, rusticl's clFinish does not wait for what an earlier clFlush sent.
+    state->forgetsFlushedCommands = report.platform == "rusticl";
     state->subgroupLanguage = report.openClVersion.find("OpenCL 3.") != std::string::npos ? "CL3.0" : "CL2.0";
     return state;
 }

@@ -35,6 +35,7 @@ struct Device::State {
     int laneWidth = 0;
     std::string subgroupLanguage; // the option that makes Khronos' subgroup functions visible
     bool cachesOwnPrograms = false;
+    bool forgetsFlushedCommands = false;
     bool hasCompiler = true;
 
     std::mutex programMutex;

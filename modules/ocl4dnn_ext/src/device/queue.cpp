@@ -25,6 +25,7 @@ void launchOn(const cl::CommandQueue& queue, const Kernel& kernel, Events* event
 struct Queue::State {
     cl::CommandQueue queue;
     std::vector<Events> launches;
+    bool mayFlush = true;
 };
 
 // An exception is about to free the host memory that earlier commands use, so they must end first.
@@ -41,6 +42,7 @@ void Queue::enqueue(const Calls& calls) {
 Queue::Queue(const Device& device, Timing timing) : state_(std::make_shared<State>()) {
     const cl_command_queue_properties properties = timing == Timing::On ? CL_QUEUE_PROFILING_ENABLE : 0;
     withOpenCl([&] { state_->queue = cl::CommandQueue(device.state().context, device.state().device, properties); });
+    state_->mayFlush = !device.state().forgetsFlushedCommands;
 }
 
 void Queue::write(const Buffer& buffer, size_t offset, size_t bytes, const void* source) {
@@ -77,7 +79,8 @@ void Queue::launchTimed(const Kernel& kernel) {
 }
 
 void Queue::flush() {
-    enqueue([](auto& queue) { queue.flush(); });
+    if (state_->mayFlush)
+        enqueue([](auto& queue) { queue.flush(); });
 }
 
 void Queue::finish() {
