@@ -26,6 +26,8 @@ void bothPrecisions(Sweep& sweep) {
     Target target = sweep.withLanes(traits.lanes ? traits.lanes : Lanes{LaneVariant::Emulated, 8});
     sweepLaneKernels(sweep, target.traits.lanes);
     sweepInEitherPrecision(sweep, target, true);
+    sweep.run(winogradFamily(laneConvolutionFamily()), {{"ROWS", 4}, {"LANE_COLUMNS", 1}},
+              {convolution({1, 5, 6, 64}, 128, square(3, 1, 1))}, target);
 }
 
 } // namespace

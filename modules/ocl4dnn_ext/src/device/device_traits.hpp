@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 namespace cv::ocl4dnn_ext {
 
@@ -15,6 +16,26 @@ struct Lanes {
     explicit operator bool() const { return variant != LaneVariant::None; }
 };
 
+// A GPU's compute unit, as the cost model sees it. The defaults are the H100's, with costs fitted to perf/kernel_sweep.
+struct ComputeUnit {
+    // What its resident work-groups share.
+    int registers = 64 << 10;
+    int registerGranule = 1; // a work-item gets a multiple of this
+    int workItems = 2048;
+    int groups = 32;
+    size_t localBytes = 224 << 10;
+
+    // Kernels beyond these may spill or starve the unit, so they are left for tuning to try.
+    int registerBudget = std::numeric_limits<int>::max(); // for a work-item, as the families count
+    int fewestResidentWorkItems = 0;
+
+    int issueWidth = 32;                 // work-items that share an instruction
+    double loneInstructionCycles = 0.78; // with nothing else to issue
+    double bytesPerCycle = 66;           // through the shared cache
+    double localReadInstructions = 3.4;  // what four floats from local memory cost
+    bool broadcastsAreFree = false;      // another lane's register can be an operand
+};
+
 // All that the choice of kernels depends on.
 struct DeviceTraits {
     bool isCpu = false;
@@ -27,6 +48,7 @@ struct DeviceTraits {
     size_t largestAllocation = 0;
     size_t memoryBytes = 0;
     bool sharesHostMemory = false; // as CPUs and integrated GPUs do
+    ComputeUnit unit;
 
     // Found by probing.
     Lanes lanes;

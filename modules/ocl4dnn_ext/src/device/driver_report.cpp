@@ -1,7 +1,9 @@
 #include "driver_report.hpp"
 
+#include "compute_units.hpp"
+
 #include <algorithm>
-#include <cstdlib>
+#include <cctype>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -14,13 +16,15 @@ bool isMesa(const DriverReport& report) {
     return report.platform == "rusticl" || report.platform == "Clover";
 }
 
+// Mesa drives every vendor's GPUs, so there the device's name must tell.
 bool isIntelGpu(const DriverReport& report) {
-    return report.kind == DeviceKind::Gpu && contains(report.name, "Intel");
+    return report.kind == DeviceKind::Gpu && contains(isMesa(report) ? report.name : report.platform, "Intel");
 }
 
 bool isAmdGpu(const DriverReport& report) {
-    return report.kind == DeviceKind::Gpu && (report.hasExtension("cl_amd_device_attribute_query") ||
-                                              contains(report.name, "AMD ") || contains(report.name, "Radeon"));
+    const bool isNamedSo = contains(report.name, "AMD ") || contains(report.name, "Radeon");
+    return report.kind == DeviceKind::Gpu &&
+           (isMesa(report) ? isNamedSo : report.hasExtension("cl_amd_device_attribute_query"));
 }
 
 // ROCm names a device "gfx900:xnack-". AMD's older driver gives the chip, as does Mesa: "... (radeonsi, vega10, ...".
@@ -55,11 +59,13 @@ void describeCpu(const DriverReport& report, DeviceTraits& traits) {
 void describeNvidia(const DriverReport& report, DeviceTraits& traits) {
     const int generation = report.computeCapability;
     traits.multiplyAddsPerCycle = generation == 60 || (generation >= 70 && generation <= 80) ? 64 : 128;
+    traits.unit = nvidiaUnit(generation);
 }
 
 void describeAmd(const DriverReport& report, DeviceTraits& traits) {
     // ROCm's limit. Mesa allows more, but a card should get the same kernels from either.
     traits.largestGroup = std::min(traits.largestGroup, 256);
+    traits.unit = isRdna(report) ? rdnaUnit() : gcnUnit();
     if (!isRdna(report))
         return;
     // Two of RDNA's compute units share their local memory. AMD's drivers count these pairs, and Mesa the units.
@@ -69,6 +75,7 @@ void describeAmd(const DriverReport& report, DeviceTraits& traits) {
 }
 
 void describeIntel(const DriverReport& report, DeviceTraits& traits) {
+    traits.unit = intelUnit();
     // Intel counts execution units, eight of which share local memory as other vendors' compute units do.
     if (!isMesa(report))
         traits.computeUnits = std::max(1, traits.computeUnits / 8);
@@ -98,6 +105,7 @@ DeviceTraits traitsOf(const DriverReport& report) {
     traits.largestAllocation = report.largestAllocation;
     traits.memoryBytes = report.memoryBytes;
     traits.sharesHostMemory = report.sharesHostMemory;
+    traits.unit.localBytes = report.localBytes;
     if (report.kind == DeviceKind::Cpu)
         describeCpu(report, traits);
     else if (report.hasExtension("cl_nv_device_attribute_query"))

@@ -174,6 +174,13 @@ bool writesVectors(const Job& job, int width) {
     });
 }
 
+// Intel's compiler will not unroll a long epilogue, and the loop that remains indexes a copy of the sums.
+int epilogueRegisters(const Job& job, int sums) {
+    constexpr int mostIndexedInPlace = 16;
+    const bool isLong = job.as<Convolution>()->activation.kind != RECTIFIER || !writesVectors(job, 4);
+    return isLong && sums > mostIndexedInPlace ? sums : 0;
+}
+
 Defines epilogueDefines(const Job& job, int vector) {
     const Task& task = job.task();
     const Convolution& convolution = *task.as<Convolution>();

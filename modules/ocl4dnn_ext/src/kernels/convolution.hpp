@@ -60,6 +60,9 @@ int prefilterTaps(const Job& job);
 bool readsVectors(const Job& job, int width);
 bool writesVectors(const Job& job, int width);
 
+// What finishing a work-item's `sums` may take on top of them.
+int epilogueRegisters(const Job& job, int sums);
+
 // For opencl/epilogue.h.
 Defines epilogueDefines(const Job& job, int vector);
 DeviceData biasesOf(const Job& job);

@@ -37,6 +37,17 @@ Packing widePacking(const Tiling& tiling) {
             }};
 }
 
+int gpuRegisters(const Defines& tunables) {
+    return 24 + tunables["ROWS"] * (tunables["VECTORS"] * tunables["VECTOR"] + 5);
+}
+
+// A compiler may load all of an unrolled window's inputs and weights before it multiplies any.
+bool unrollsWindow(const Product& product, const Defines& tunables, const DeviceTraits& traits) {
+    const int loaded = product.taps * product.channels * (tunables["ROWS"] + tunables["VECTORS"] * tunables["VECTOR"]);
+    return !traits.isCpu && product.convolution.window.x.size <= 7 &&
+           gpuRegisters(tunables) + loaded <= traits.unit.registerBudget;
+}
+
 double estimate(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     const int rows = tunables["ROWS"];
     const int vectors = tunables["VECTORS"];
@@ -53,7 +64,10 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
         workload.perTurn = {std::max(rows * vectors, 8) + loads + vectors / 2.0 + perTap, 0, 4.0 * vectors * vector};
         workload.once = {30.0 * rows + stores};
     } else {
-        workload.registers = 24 + rows * (vectors * vector + 5);
+        workload.registers = gpuRegisters(tunables);
+        // With a loop over channels, Intel's compiler keeps a copy of the sums whatever the epilogue.
+        const int sums = rows * vectors * vector;
+        workload.mostRegisters = workload.registers + (hasFewChannels(job) ? epilogueRegisters(job, sums) : sums);
         // Loads that differ between lanes are slow, and nothing is fetched ahead unless the loops unroll.
         workload.perTurn = {rows * vectors * vector + 4.0 * (rows + 2 * vectors) + perTap,
                             hasFewChannels(job) ? 0.1 : 0.5,
@@ -90,7 +104,7 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
         const Product product(job.task());
         const Window& window = product.convolution.window;
         program.defines.add({{"FIXED_CHANNELS", product.channels}});
-        if (!traits.isCpu && window.x.size <= 7)
+        if (unrollsWindow(product, tunables, traits))
             program.defines.add({{"FIXED_HEIGHT", window.y.size}, {"FIXED_WIDTH", window.x.size}});
     }
     const Tiling tiling = tilingOf(tunables, traits);

@@ -14,11 +14,14 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
     Workload workload = workloadOf(job, tilingOf(tunables, traits.lanes));
     workload.groupSize = width;
     workload.registers = 24 + rows * (columns + 4);
-    // Intel's GPUs read another lane's register as an operand. Elsewhere a broadcast is a slow instruction.
-    const bool isFree = traits.lanes.variant == LaneVariant::Intel && !traits.isCpu;
-    const double broadcasts = isFree ? 0 : 4 * rows;
-    workload.perTurn = {width * (rows * columns + broadcasts + 3 * columns) + 10 * rows, 1 + width / 4.0,
-                        4.0 * (rows + (isFree ? 0.25 : 1) * width * columns)};
+    const double bytes = 4.0 * (rows + width * columns);
+    if (traits.unit.broadcastsAreFree) {
+        // Counted in the Gen9 compiler's output.
+        workload.perTurn = {width * rows * columns + 12.0 * rows + 8 * columns + 20, 2, bytes};
+        workload.registers = 16 + rows * (columns + 2);
+    } else {
+        workload.perTurn = {width * (rows * columns + 4.0 * rows + 3 * columns) + 10 * rows, 1 + width / 4.0, bytes};
+    }
     workload.once = {20.0 * rows * (1 + columns), 2, 4.0 * rows * columns};
     return estimateMicroseconds(workload, traits);
 }
@@ -28,6 +31,9 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
         return {};
     std::vector<Proposal> proposals;
     for (const auto& [rows, columns] : {std::pair(8, 4), {8, 2}, {8, 1}, {4, 2}, {4, 1}}) {
+        // Sixteen lanes leave each of Intel's work-items 64 registers.
+        if (traits.unit.broadcastsAreFree && rows * columns > 16)
+            continue;
         const Defines tunables{{"ROWS", rows}, {"LANE_COLUMNS", columns}};
         proposals.push_back({tunables, estimate(job, tunables, traits)});
     }
@@ -45,6 +51,13 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
 
 Family laneConvolutionFamily() {
     return {"lanes", propose, recipe};
+}
+
+Family freeBroadcastFamily() {
+    const auto proposeIfFree = [](const Job& job, const DeviceTraits& traits) {
+        return traits.unit.broadcastsAreFree ? propose(job, traits) : std::vector<Proposal>();
+    };
+    return {"lanes", proposeIfFree, recipe};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -16,7 +16,7 @@ constexpr TileShape tileShapes[] = {
     {32, 64, 4, 4},  {32, 32, 4, 4},  {64, 16, 4, 4}, {16, 32, 4, 4}, {16, 16, 2, 4}, {8, 16, 1, 4},
 };
 
-Workload workloadFor(const Job& job, const TileShape& shape, int step, int split) {
+Workload workloadFor(const Job& job, const TileShape& shape, int step, int split, const ComputeUnit& unit) {
     Workload workload = workloadOf(job, {shape.rows, shape.columns, step}, split);
     const int threads = shape.threads();
     const int sums = shape.threadRows * shape.threadColumns;
@@ -31,12 +31,13 @@ Workload workloadFor(const Job& job, const TileShape& shape, int step, int split
     const int taps = prefilterTaps(job);
     if (taps > 0)
         workload.registers += 16 * inputFetches;
+    workload.mostRegisters = workload.registers + epilogueRegisters(job, sums);
 
     const double localReads = step / 4.0 * (shape.threadRows + shape.threadColumns);
     const double fetching = inputFetches * ((readsVectors(job, 4) ? 50 : 70) + 50.0 * taps) + 27 * weightFetches;
     const double inputBytes = job.task().inputs[0].elementBytes();
     const double pixelCost = Product(job.task()).taps > 1 ? 0.55 : 1;
-    workload.perTurn = {sums * step + 3.4 * localReads + fetching + 89, taps > 0 ? 4.2 : 0.55,
+    workload.perTurn = {sums * step + unit.localReadInstructions * localReads + fetching + 89, taps > 0 ? 4.2 : 0.55,
                         step * (pixelCost * shape.rows * inputBytes + shape.columns * 4) / threads +
                             (taps > 0 ? 8 * inputBytes * inputFetches : 0)};
     const double storing = 22.0 * sums * (writesVectors(job, 4) ? 1 : 1.43) / split;
@@ -55,7 +56,7 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
     for (const TileShape& shape : tileShapes) {
         for (const int step : {8, 16, 32}) {
             for (const int split : {1, 2, 4, 8, 16}) {
-                const Workload workload = workloadFor(job, shape, step, split);
+                const Workload workload = workloadFor(job, shape, step, split, traits.unit);
                 if (fitsOn(traits, workload) && workload.registers <= registerBudget)
                     proposals.push_back({{{"TILE_ROWS", shape.rows},
                                           {"TILE_COLUMNS", shape.columns},

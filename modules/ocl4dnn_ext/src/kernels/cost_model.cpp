@@ -1,22 +1,17 @@
 #include "cost_model.hpp"
 
+#include "../graph/shape.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-constexpr int registersPerUnit = 64 << 10;
-constexpr int workItemsPerUnit = 2048;
-constexpr int groupsPerUnit = 32;
-constexpr int issueWidth = 32;
-
 // In cycles. These and the families' counts are fitted to perf/kernel_sweep on an H100, so they are effective values
 // and not what a disassembly shows.
 constexpr double launchCost = 5460;
 constexpr double memoryLatency = 450;
-constexpr double loneInstruction = 0.78;
-constexpr double bytesPerCycle = 66; // for each compute unit
 constexpr double cpuLaunchCost = 35000;
 constexpr double cpuBytesPerCycle = 32;
 
@@ -27,29 +22,46 @@ double totalOf(double Effort::*part, const Workload& workload, double turns) {
     return workload.once.*part + turns * (workload.perTurn.*part);
 }
 
-double residentGroups(const Workload& workload, const DeviceTraits& traits) {
-    const int workItems = std::max(workload.groupSize, issueWidth);
-    // A compute unit of 128 lanes has far more local memory than one work-group may take.
-    const size_t unitLocalBytes = traits.multiplyAddsPerCycle >= 128 ? 224 << 10 : traits.localBytes;
-    const size_t byLocalMemory = unitLocalBytes / std::max<size_t>(workload.localBytes, 1);
-    return std::max(1, std::min({registersPerUnit / (workload.registers * workItems), workItemsPerUnit / workItems,
-                                 static_cast<int>(std::min<size_t>(byLocalMemory, groupsPerUnit))}));
+int issuedWorkItems(const Workload& workload, const ComputeUnit& unit) {
+    return std::max(workload.groupSize, unit.issueWidth);
+}
+
+int groupsInLocalMemory(const Workload& workload, const ComputeUnit& unit) {
+    return static_cast<int>(unit.localBytes / std::max<size_t>(workload.localBytes, 1));
+}
+
+double residentGroups(const Workload& workload, const ComputeUnit& unit) {
+    const int workItems = issuedWorkItems(workload, unit);
+    const int registers = roundUp(workload.registers, unit.registerGranule);
+    return std::max(1, std::min({unit.registers / (registers * workItems), unit.workItems / workItems, unit.groups,
+                                 groupsInLocalMemory(workload, unit)}));
+}
+
+// Puts kernels that overstep the unit's budgets behind those that do not, and the worst of them last.
+double crampedHandicap(const Workload& workload, const ComputeUnit& unit) {
+    const double resident = 1.0 * issuedWorkItems(workload, unit) * std::max(1, groupsInLocalMemory(workload, unit));
+    const double excess = std::max(1.0 * std::max(workload.registers, workload.mostRegisters) / unit.registerBudget,
+                                   unit.fewestResidentWorkItems / resident);
+    return excess > 1 ? 2 * excess : 1;
 }
 
 // A GPU is held back by issue slots, by bandwidth, or by its longest chain of waits; they overlap imperfectly.
 double gpuCycles(const Workload& workload, const DeviceTraits& traits) {
+    const ComputeUnit& unit = traits.unit;
     const double groups = std::ceil(workload.workGroups / traits.computeUnits);
     const double unitTurns = workload.meanTurns + imbalance * (workload.mostTurns - workload.meanTurns) / groups;
-    const double issuing = groups * std::max(workload.groupSize, issueWidth) *
+    const double issuing = groups * issuedWorkItems(workload, unit) *
                            totalOf(&Effort::instructions, workload, unitTurns) / traits.multiplyAddsPerCycle;
-    const double moving = groups * workload.groupSize * totalOf(&Effort::bytes, workload, unitTurns) / bytesPerCycle;
+    const double moving =
+        groups * workload.groupSize * totalOf(&Effort::bytes, workload, unitTurns) / unit.bytesPerCycle;
     const auto chain = [&](double turns) {
         return totalOf(&Effort::waits, workload, turns) * memoryLatency +
-               totalOf(&Effort::instructions, workload, turns) * loneInstruction;
+               totalOf(&Effort::instructions, workload, turns) * unit.loneInstructionCycles;
     };
-    const double waves = std::max(groups / residentGroups(workload, traits), 1.0);
+    const double waves = std::max(groups / residentGroups(workload, unit), 1.0);
     const double waiting = std::max(waves * chain(workload.meanTurns), chain(workload.mostTurns));
-    return launchCost + std::sqrt(issuing * issuing + moving * moving + waiting * waiting);
+    return crampedHandicap(workload, unit) *
+           (launchCost + std::sqrt(issuing * issuing + moving * moving + waiting * waiting));
 }
 
 double cpuCycles(const Workload& workload, const DeviceTraits& traits) {
@@ -64,7 +76,7 @@ double cpuCycles(const Workload& workload, const DeviceTraits& traits) {
 
 bool fitsOn(const DeviceTraits& traits, const Workload& workload) {
     return workload.groupSize <= traits.largestGroup && workload.localBytes <= traits.localBytes &&
-           workload.registers * workload.groupSize <= registersPerUnit;
+           workload.registers * workload.groupSize <= traits.unit.registers;
 }
 
 double estimateMicroseconds(const Workload& workload, const DeviceTraits& traits) {
@@ -72,7 +84,7 @@ double estimateMicroseconds(const Workload& workload, const DeviceTraits& traits
 }
 
 double estimateStreaming(double bytes, const DeviceTraits& traits) {
-    return (launchCost + bytes / bytesPerCycle / traits.computeUnits) / traits.megahertz;
+    return (launchCost + bytes / traits.unit.bytesPerCycle / traits.computeUnits) / traits.megahertz;
 }
 
 } // namespace cv::ocl4dnn_ext

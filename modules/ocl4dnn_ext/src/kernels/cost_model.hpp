@@ -16,6 +16,7 @@ struct Workload {
     double workGroups = 1;
     int groupSize = 1;
     int registers = 32;
+    int mostRegisters = 0; // where a compiler may want more than that; only held against the unit's budget
     size_t localBytes = 0;
     Effort once;
     Effort perTurn;

@@ -28,6 +28,8 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
     workload.groupSize = groupSizeFor(tunables, traits);
     workload.workGroups = divideRoundingUp(blocksFor(job, tunables).count, workload.groupSize);
     workload.registers = std::min(24 + vector * (outputs + loads), 128);
+    // A load in flight holds at least its value and whether it lies in the padding.
+    workload.mostRegisters = 24 + std::max(vector, 2) * (outputs + loads);
     workload.once = {60.0 + loads * (6 + width) + window.taps() * (2 + outputs * width) + outputs * (10 + 5 * width), 3,
                      1.0 * job.task().inputs[0].elementBytes() * vector * (loads / 2.0 + outputs)};
     return estimateMicroseconds(workload, traits);

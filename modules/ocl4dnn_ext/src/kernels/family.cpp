@@ -15,6 +15,7 @@ const std::vector<Family>& families() {
         winogradFamily(matrixFamily()),
         winogradFamily(tiledFamily()),
         winogradFamily(directFamily()),
+        winogradFamily(freeBroadcastFamily()),
         depthwiseFamily(),
         referenceConvolutionFamily(),
         poolingFamily(),

@@ -69,6 +69,8 @@ Family directFamily();
 Family tiledFamily();
 Family matrixFamily();
 Family laneConvolutionFamily();
+// The same, but offered only where it is the quickest way to multiply matrices.
+Family freeBroadcastFamily();
 Family innerProductFamily();
 Family winogradFamily(Family products);
 Family depthwiseFamily();
