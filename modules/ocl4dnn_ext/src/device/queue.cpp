@@ -26,6 +26,7 @@ struct Queue::State {
     cl::CommandQueue queue;
     std::vector<Events> launches;
     bool mayFlush = true;
+    std::optional<cl::Event> lastDelivery; // of data to the host
 };
 
 // An exception is about to free the host memory that earlier commands use, so they must end first.
@@ -50,7 +51,10 @@ void Queue::write(const Buffer& buffer, size_t offset, size_t bytes, const void*
 }
 
 void Queue::read(const Buffer& buffer, size_t offset, size_t bytes, void* destination) {
-    enqueue([&](auto& queue) { queue.enqueueReadBuffer(buffer.handle->buffer, CL_FALSE, offset, bytes, destination); });
+    enqueue([&](auto& queue) {
+        queue.enqueueReadBuffer(buffer.handle->buffer, CL_FALSE, offset, bytes, destination, nullptr,
+                                &state_->lastDelivery.emplace());
+    });
 }
 
 void Queue::fill(const Buffer& buffer, size_t offset, size_t bytes, std::uint32_t word) {
@@ -59,8 +63,8 @@ void Queue::fill(const Buffer& buffer, size_t offset, size_t bytes, std::uint32_
 
 void Queue::map(const HostBuffer& buffer, size_t offset, size_t bytes) {
     enqueue([&](auto& queue) {
-        if (queue.enqueueMapBuffer(buffer.buffer.handle->buffer, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, offset, bytes) !=
-            buffer.memory.get() + offset)
+        if (queue.enqueueMapBuffer(buffer.buffer.handle->buffer, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, offset, bytes,
+                                   nullptr, &state_->lastDelivery.emplace()) != buffer.memory.get() + offset)
             throw cl::Error(CL_MAP_FAILURE, "mapping a buffer in place");
     });
 }
@@ -83,12 +87,19 @@ void Queue::flush() {
         enqueue([](auto& queue) { queue.flush(); });
 }
 
+// clFinish may succeed although the commands have failed, and the host would then take stale data for new.
 void Queue::finish() {
-    enqueue([](auto& queue) { queue.finish(); });
+    enqueue([&](auto& queue) {
+        queue.finish();
+        if (state_->lastDelivery)
+            state_->lastDelivery->wait();
+        state_->lastDelivery.reset();
+    });
 }
 
 void Queue::drain() noexcept {
     clFinish(state_->queue());
+    state_->lastDelivery.reset();
     state_->launches.clear();
 }
 

@@ -128,7 +128,7 @@ protected:
         for (const bool strict : strictModes) {
             options.strict = strict;
             for (const Failure failure : {Failure::OutOfResources, Failure::OutOfMemory, Failure::FullMemory,
-                                          Failure::BuildFailure, Failure::LostDevice}) {
+                                          Failure::BuildFailure, Failure::LostDevice, Failure::SilentLoss}) {
                 settings().failure = failure;
                 int noticed = 0;
                 for (int call = 1;; ++call, ++trials) {
@@ -194,7 +194,7 @@ private:
 TEST_F(EachCallFails, OnTheDeviceAsItIs) {
     builder.convolution("conv", builder.input(), 3, 8, {{"kernel_size", 3}});
     for (const uint64_t seed : {1, 2})
-        addFrame(support::randomTensor({1, 3, 10, 10}, seed));
+        addFrame(support::randomTensor({1, 3, 4, 5}, seed));
     const auto use = [&] {
         if (const std::optional<Net> net = useNet())
             attempt([&] { engine::profile(*net, 1); }, "profile");
@@ -227,7 +227,7 @@ TEST_F(EachCallFails, WithAWarmCacheACpuStepAndAnOverflow) {
 
 TEST_F(EachCallFails, WhileTuning) {
     builder.convolution("conv", builder.input(), 3, 8, {{"kernel_size", 3}});
-    addFrame(support::randomTensor({1, 3, 10, 10}));
+    addFrame(support::randomTensor({1, 3, 4, 5}));
     int candidates = 0;
     options.tuningSeconds = 1000;
     options.tuningProgress = [&](double /*fraction*/, const cv::String& /*layer*/) { return ++candidates <= 2; };
