@@ -15,53 +15,63 @@ bool isBar(std::string_view body) {
     return !parseVerdict(body).verdict.passed;
 }
 
-// The tuning built into the library that applies to one device.
+// The tuning built into the library, for all devices.
 class ShippedTuning {
 public:
-    ShippedTuning(const std::vector<EmbeddedFile>& files, const DeviceIdentity& device) {
+    explicit ShippedTuning(const std::vector<EmbeddedFile>& files) {
         for (const EmbeddedFile& file : files) {
             try {
-                for (TuningRecord& record : parseTuning(unseal(exportFormat, file.text)))
-                    add(std::move(record), device);
+                for (const TuningRecord& record : parseTuning(unseal(exportFormat, file.text)))
+                    records_.emplace(record.operation, record);
             } catch (const UnusableFile& unusable) {
                 missReasons_.push_back("the shipped tuning " + std::string(file.name) + " is " + unusable.what());
             }
         }
     }
 
-    void appendTo(TuningLookup& lookup, const std::string& operation) const {
-        for (const Origin origin : {Origin::ShippedTuning, Origin::ArchitectureTuning})
-            for (auto [match, end] = entries_.equal_range(operation); match != end; ++match)
-                if (match->second.origin == origin)
-                    lookup.entries.push_back(match->second);
+    void appendTo(TuningLookup& lookup, const DeviceIdentity& device, const std::string& operation) const {
+        for (const Origin origin : {Origin::ShippedTuning, Origin::ArchitectureTuning}) {
+            for (auto [match, end] = records_.equal_range(operation); match != end; ++match) {
+                if (originOf(match->second, device) == origin) {
+                    lookup.entries.push_back(match->second.entry);
+                    lookup.entries.back().origin = origin;
+                }
+            }
+        }
         lookup.missReasons.insert(lookup.missReasons.end(), missReasons_.begin(), missReasons_.end());
     }
 
 private:
-    void add(TuningRecord record, const DeviceIdentity& device) {
+    static std::optional<Origin> originOf(const TuningRecord& record, const DeviceIdentity& device) {
         if (record.device == device.name)
-            record.entry.origin = Origin::ShippedTuning;
-        else if (!record.architecture.empty() && record.architecture == device.architecture)
-            record.entry.origin = Origin::ArchitectureTuning;
-        else
-            return;
-        entries_.emplace(std::move(record.operation), std::move(record.entry));
+            return Origin::ShippedTuning;
+        if (!record.architecture.empty() && record.architecture == device.architecture)
+            return Origin::ArchitectureTuning;
+        return std::nullopt;
     }
 
-    std::multimap<std::string, TunedEntry> entries_;
+    std::multimap<std::string, TuningRecord> records_;
     std::vector<std::string> missReasons_;
 };
+
+// The library's own files are parsed once, and not for each Net.
+std::shared_ptr<const ShippedTuning> shippedTuningIn(const std::vector<EmbeddedFile>& files) {
+    if (&files != &shippedTuningFiles())
+        return std::make_shared<const ShippedTuning>(files);
+    static const auto& own = *new auto(std::make_shared<const ShippedTuning>(files));
+    return own;
+}
 
 } // namespace
 
 struct ConfigurationCache::State {
     State(const std::filesystem::path& cacheFolder, DeviceIdentity identity, const std::vector<EmbeddedFile>& files,
           std::uintmax_t verdictBytes)
-        : device(std::move(identity)), shipped(files, device), tuning(cacheFolder, tuningFormat),
+        : device(std::move(identity)), shipped(shippedTuningIn(files)), tuning(cacheFolder, tuningFormat),
           verdicts(cacheFolder, verdictFormat, {verdictBytes, isBar}) {}
 
     DeviceIdentity device;
-    ShippedTuning shipped;
+    std::shared_ptr<const ShippedTuning> shipped;
     EntryFolder tuning;
     EntryFolder verdicts;
 };
@@ -81,7 +91,7 @@ TuningLookup ConfigurationCache::find(const std::string& operation) const {
     });
     if (!missReason.empty())
         lookup.missReasons.push_back(missReason);
-    state_->shipped.appendTo(lookup, operation);
+    state_->shipped->appendTo(lookup, state_->device, operation);
     return lookup;
 }
 
