@@ -16,7 +16,8 @@ file(WRITE "${OUTPUT}" "#include \"embedded_files.hpp\"
 namespace cv::ocl4dnn_ext {
 ${arrays}
 const std::vector<EmbeddedFile>& ${FUNCTION}() {
-static const std::vector<EmbeddedFile> files = {${entries}};
+// Never destroyed, since a program may use a Net while it exits.
+static const auto& files = *new std::vector<EmbeddedFile>{${entries}};
 return files;
 }
 }
