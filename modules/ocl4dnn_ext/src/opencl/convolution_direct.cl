@@ -12,7 +12,7 @@
 #if FIXED_CHANNELS
 typedef struct {
     int offset;
-    bool inside;
+    int inside; // Mesa 22.3 miscompiles an array of structs that hold a bool
 } Pixel;
 
 INLINE Pixel pixelAt(SOURCE source, SOURCE zeros, Sampler sampler, Place origin, Place tap) {
