@@ -21,7 +21,7 @@ struct TileShape {
 
 // Larger tiles than these leave too few subgroups on a compute unit to hide its latencies.
 constexpr TileShape stagedShapes[] = {{8, 1, 2, 2}, {4, 2, 4, 1}, {4, 2, 2, 1}, {4, 1, 2, 2}, {4, 1, 1, 2}};
-constexpr TileShape unstagedShapes[] = {{4, 2, 4, 1}, {4, 1, 4, 1}, {2, 1, 4, 1}, {4, 2, 1, 1},
+constexpr TileShape unstagedShapes[] = {{4, 2, 4, 1}, {4, 1, 2, 2}, {4, 1, 4, 1}, {2, 1, 4, 1}, {4, 2, 1, 1},
                                         {4, 1, 1, 1}, {2, 2, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}};
 // Wide tiles repeat the least filtering.
 constexpr TileShape prefilteredShapes[] = {{2, 4, 4, 1}, {1, 4, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1},
@@ -135,7 +135,7 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
         for (const int stages : {3, 4})
             consider(shape, stages, 2);
     for (const TileShape& shape : unstagedShapes)
-        consider(shape, 0, shape.threads() == lanes ? 16 : 2);
+        consider(shape, 0, shape.threads() == lanes ? 16 : 4);
     return proposals;
 }
 

@@ -38,7 +38,6 @@ KERNEL recurrence_resident(SOURCE source, __global float* arena, SOURCE weights,
     __local float* state = (__local float*)stateQuads;
     const int item = get_local_id(0);
     const int group = get_group_id(0);
-    const bool finishes = item < layer.units;
     const Unit unit = {group >> (layer.directions - 1), group & (layer.directions - 1), min(item, layer.units - 1)};
     const __local float4* slice = stateQuads + (uint)item / QUADS * (SLICE_ROWS / 4);
     const int firstWeight = 4 * (unit.direction * SLICE_ROWS * GROUP_SIZE + item);
@@ -53,13 +52,12 @@ KERNEL recurrence_resident(SOURCE source, __global float* arena, SOURCE weights,
     for (int row = item; row < 4 * STATE_QUADS; row += GROUP_SIZE)
         state[row] = row < layer.units ? initialValue(source, layer, layer.initialHidden, unit) : 0;
 
+    float4 upcoming = projectedGates(source, layer, placeAtStep(layer, unit, 0));
     for (int step = 0; step < layer.steps; ++step) {
-        // Asked for now, so that the sum hides the wait.
-        const int place = placeAtStep(layer, unit, step);
-        float4 projected = 0;
-        if (finishes)
-            projected = projectedGates(source, layer, place);
         barrier(CLK_LOCAL_MEM_FENCE);
+        // A step ahead, since a short sum would not hide the wait; and by all, since a branch would wait for halves.
+        const float4 projected = upcoming;
+        upcoming = projectedGates(source, layer, placeAtStep(layer, unit, min(step + 1, layer.steps - 1)));
 
         float4 sums = 0;
         UNROLL
@@ -73,10 +71,10 @@ KERNEL recurrence_resident(SOURCE source, __global float* arena, SOURCE weights,
         partialSums[item] = sums;
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        if (finishes) {
+        if (item < layer.units) {
             const float4 recurrent = scale * recurrentGates(partialSums, item);
             state[item] = advanceUnit(projected, recurrent, ownConstants, layer.cellLimit, &memory);
-            storeOutputs(arena, layer, place, state[item], memory);
+            storeOutputs(arena, layer, placeAtStep(layer, unit, step), state[item], memory);
         }
     }
 }
