@@ -32,7 +32,10 @@ class Verifier {
 public:
     Verifier(const Model& model, support::DetectionRules rules)
         : model_(model), rules_(std::move(rules)), net_(model.read()) {
-        layers_ = net_.getLayerNames();
+        // The CPU target cannot hand out an LSTM's own output.
+        for (const cv::String& layer : net_.getLayerNames())
+            if (net_.getLayer(net_.getLayerId(layer))->type != "LSTM")
+                layers_.push_back(layer);
         outputs_ = net_.getUnconnectedOutLayersNames();
         accelerate(net_, model.options());
     }

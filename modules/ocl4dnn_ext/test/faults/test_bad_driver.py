@@ -3,7 +3,7 @@
 import contextlib
 
 import pytest
-from harness import CONVOLUTION, SSD, Tool
+from harness import CONVOLUTION, SSD, TESTDATA, Tool
 
 
 @pytest.fixture
@@ -82,6 +82,14 @@ def test_verify_and_doctor_find_a_fault_that_came_after_the_self_check(tool):
     errors = tool("verify", *SSD, status=1, **fault).stderr
     assert f"the first layer that departs from the CPU is '{step['layers'][0]}'" in errors
     assert "is barred" in tool("doctor", status=1, **fault).stdout
+
+
+def test_a_broken_recurrence_is_found_and_replaced(tool):
+    lstm = [TESTDATA / "recurrent" / "lstm_forward.onnx", "--shape", "5x3x7"]
+    fault = breaking(tool.profile(*lstm)["steps"][1]["kernel"], "wrong")
+    assert "the first layer that departs" in tool("verify", *lstm, status=1, **fault).stderr
+    assert "matches the CPU" in tool("verify", "--strict", *lstm, FAULTY_VERSION="2", **fault).stdout
+    assert tool.profile(*lstm, FAULTY_VERSION="2", **fault)["steps"][1]["kernel"].startswith("steps_")
 
 
 def test_each_damaged_cache_file_is_reported_and_repaired(tool):
