@@ -94,10 +94,9 @@ private:
             const float value = load(input_.offsetOf({at[0], y, x, at[3]}));
             sum += value;
             ++count;
-            if (value > maximum) {
-                maximum = value;
+            if (value > maximum || indexOfMaximum < 0)
                 indexOfMaximum = y * input_.shape[2] + x;
-            }
+            maximum = value > maximum ? value : maximum;
         });
         if (pooling.kind == Pooling::IndexOfMaximum)
             return static_cast<float>(indexOfMaximum);

@@ -42,7 +42,8 @@ KERNEL pooling(SOURCE source, __global float* arena, PoolingArguments arguments)
         const Vector loaded =
             loadVector(source, (inside ? origin.offset + tap.offset : sampler.offset) + channel, INPUT_HALF);
         const Vector value = inside ? loaded : neutral;
-        if (POOLING == 1 && anyOf(value > result))
+        // A window with nothing above minus infinity gives its first position.
+        if (POOLING == 1 && (anyOf(value > result) || (inside && indexOfMaximum < 0)))
             indexOfMaximum = (origin.y + tap.y) * sampler.inputWidth + origin.x + tap.x;
         result = reduced(result, value);
     }

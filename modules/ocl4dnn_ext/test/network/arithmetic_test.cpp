@@ -184,6 +184,15 @@ TEST(Reduce, EveryMethod) {
         }
 }
 
+TEST(Arg, GivesAnIndexWhereNothingIsFinite) {
+    for (const char* operation : {"max", "min"}) {
+        NetBuilder builder;
+        builder.add("Arg", "arg", {builder.input()}, {{"op", operation}, {"axis", 1}});
+        for (const float value : {NAN, INFINITY, -INFINITY})
+            expectMatches(builder, {cv::Mat(image, CV_32F, cv::Scalar(value))});
+    }
+}
+
 TEST(Arg, FindsTheFirstExtreme) {
     cv::Mat ties;
     randomTensor(image, 1, -2, 2).convertTo(ties, CV_8S);
