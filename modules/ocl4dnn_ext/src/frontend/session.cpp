@@ -3,35 +3,13 @@
 #include "import.hpp"
 #include "pinned_allocator.hpp"
 
-#include <cstring>
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
-namespace {
-
-// setParam() may be handed the very blob that getParam() gave, edited. Every frame cannot read all the weights, but a
-// few of them show an edit of the whole.
-std::uint64_t sampleOf(const std::vector<Mat>& blobs) {
-    std::uint64_t sample = 0;
-    for (const Mat& blob : blobs) {
-        const size_t words = blob.isContinuous() ? blob.total() * blob.elemSize() / 4 : 0;
-        for (size_t third = 0; third < 3 && words > 0; ++third) {
-            std::uint32_t word = 0;
-            std::memcpy(&word, blob.data + 4 * ((words - 1) * third / 2), 4);
-            sample = sample * 0x100000001b3 + word;
-        }
-    }
-    return sample;
-}
-
-} // namespace
 
 Session::Session(Network network, std::unique_ptr<Engine> engine)
-    : network_(std::move(network)), convertedInputs_(network_.inputCount), engine_(std::move(engine)),
-      isWanted_(network_.layers.size()) {
-    for (const NetworkLayer& layer : network_.layers)
-        blobSamples_.push_back(sampleOf(layer.blobs));
-}
+    : network_(std::move(network)), watch_(network_), convertedInputs_(network_.inputCount), engine_(std::move(engine)),
+      isWanted_(network_.layers.size()) {}
 
 void Session::attachInputs(const dnn::Net& net) {
     inputLayer_ = &inputLayerOf(net);
@@ -62,9 +40,7 @@ void Session::beginSetUp(const std::vector<Shape>& inputs) {
 void Session::updateBlobs(int layer, const std::vector<Mat>& blobs) {
     std::vector<Mat>& known = network_.layers[layer].blobs;
     const auto isSame = [](const Mat& a, const Mat& b) { return a.data == b.data; };
-    const std::uint64_t sample = sampleOf(blobs);
-    if (std::exchange(blobSamples_[layer], sample) != sample ||
-        !std::equal(known.begin(), known.end(), blobs.begin(), blobs.end(), isSame)) {
+    if (!std::equal(known.begin(), known.end(), blobs.begin(), blobs.end(), isSame)) {
         known = blobs;
         forgetCompiled();
     }
@@ -79,6 +55,7 @@ void Session::updateParameter(int layer, const std::string& name, float value) {
 }
 
 void Session::forgetCompiled() {
+    watch_ = WeightWatch(network_);
     engine_->forgetPlans();
     lastSized_.reset();
     request_.reset();
@@ -105,6 +82,8 @@ void Session::makeRequest() {
 }
 
 void Session::startFrame() {
+    if (watch_.seesAnEdit())
+        forgetCompiled();
     // OpenCV sets a Net up again when an input's shape changes, but not its type.
     for (size_t port = 0; request_ && port < convertedInputs_.size(); ++port)
         if (typeOf(*inputLayer_, port) != outputType(0, port))

@@ -4,6 +4,7 @@
 #include "../engine/engine.hpp"
 #include "input_layer.hpp"
 #include "sized_layer.hpp"
+#include "weight_watch.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -41,7 +42,7 @@ private:
     void moveIntoPlan(size_t port, const float* values);
 
     Network network_;
-    std::vector<std::uint64_t> blobSamples_; // by layer
+    WeightWatch watch_;
     InputLayer* inputLayer_ = nullptr;
     std::vector<Mat> convertedInputs_;
     std::unique_ptr<Engine> engine_; // destroyed first, since a frame may still be reading the inputs
