@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Outside the clone, so that later runs on this machine find them.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/ocl4dnn_ext-ci
 
+sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14 lld-14)
+
 stage() {
     printf '\n== %d:%02d  %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"
 }
@@ -12,6 +14,13 @@ stage() {
 fail() {
     echo "$*" >&2
     exit 1
+}
+
+# passes COMMAND...: GoogleTest also succeeds when its filter matches nothing, or when every test skips.
+passes() {
+    "$@" | awk '{ print; fflush() } /^\[  PASSED  \] [1-9]/ { passed = 1 } END { exit !passed }' && return
+    echo "Failed, or passed no test: $*" >&2
+    return 1
 }
 
 # conda_prefix PACKAGE=VERSION...: installs them from conda-forge if need be, and prints their prefix.

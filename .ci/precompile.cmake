@@ -1,0 +1,11 @@
+# Gives the targets with many files a precompiled header. The ordinary build has none, so it shows a missing #include.
+function(precompile_common_headers)
+  set(common <opencv2/dnn.hpp> <algorithm> <filesystem> <functional> <future> <list> <map> <optional> <set> <variant>)
+  foreach(target ocl4dnn_ext_objects ocl4dnn_support ocl4dnn_sweep ocl4dnn_tool)
+    target_precompile_headers(${target} PRIVATE ${common})
+  endforeach()
+  foreach(target ocl4dnn_fault_tests ocl4dnn_kernel_tests ocl4dnn_network_tests)
+    target_precompile_headers(${target} PRIVATE ${common} <gtest/gtest.h>)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL precompile_common_headers)
