@@ -138,7 +138,8 @@ def compile_for_nvidia(program: Program, scratch: Path) -> Usage:
     for option in ("-target-feature", "+ptx70", "-mlink-builtin-bitcode", str(library)):
         target += ["-Xclang", option]
     ptx = scratch / "program.ptx"
-    clang(program, ptx, *target, "-O3")
+    # libclc lacks this function, so another that reads a register stands in.
+    clang(program, ptx, *target, "-Dget_global_offset=get_num_groups", "-O3")
     # clang drops the work-group's size, by which the driver limits a kernel's registers.
     limits = [f"-arch={ptxas_architecture(program.profile)}", f"-maxntid={program.group_size}"]
     text = run("ptxas", "-v", *limits, "-o", scratch / "program.cubin", ptx)

@@ -51,6 +51,13 @@ bool isRdna(const DriverReport& report) {
 }
 
 void describeCpu(const DriverReport& report, DeviceTraits& traits) {
+    // Mesa's llvmpipe gives each work-item a vector lane, as a GPU does, and silently ends its loops after 65535 turns.
+    // A CPU's kernels, with few and long work-items, would pass that for some inputs.
+    if (isMesa(report)) {
+        traits.multiplyAddsPerCycle = 16;
+        traits.unit.issueWidth = 8;
+        return;
+    }
     traits.isCpu = true;
     traits.vectorWidth = report.nativeVectorWidth >= 16 ? 16 : report.nativeVectorWidth >= 8 ? 8 : 4;
     traits.multiplyAddsPerCycle = 2 * traits.vectorWidth;

@@ -16,6 +16,8 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
         Workload workload = workloadOf(job, tilingOf(rows, traits.lanes));
         workload.groupSize = traits.lanes.width;
         workload.registers = 56 + 16 * rows;
+        // Each of the eight steps in flight may also hold every row's offset and whether it lies in the padding.
+        workload.mostRegisters = workload.registers + 16 * rows;
         workload.perTurn = {16.0 + 14 * rows, 0.3, 2 * (16.0 + 4 * rows)};
         workload.once = {80.0 + 80 * rows, 2};
         proposals.push_back({{{"ROWS", rows}}, estimateMicroseconds(workload, traits)});

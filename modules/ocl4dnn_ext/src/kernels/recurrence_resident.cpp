@@ -7,6 +7,9 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
+// Those of a work-item that hold no weights.
+constexpr int otherRegisters = 48;
+
 struct Slices {
     Slices(const Sequence& sequence, int split)
         : count(split), quads(divideRoundingUp(sequence.units * sequence.unitColumns(), 4)),
@@ -27,7 +30,7 @@ Workload workloadFor(const Sequence& sequence, const Slices& slices, int keptRow
     Workload workload;
     workload.workGroups = sequence.samples * sequence.directions;
     workload.groupSize = slices.groupSize();
-    workload.registers = 48 + 4 * keptRows;
+    workload.registers = otherRegisters + 4 * keptRows;
     workload.localBytes = size_t{4} * (slices.count * slices.rows + 4 * slices.groupSize());
     workload.meanTurns = workload.mostTurns = sequence.steps;
     workload.once = {60.0 + keptRows, 3, 16.0 * keptRows};
@@ -41,11 +44,12 @@ std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
     if (!job.as<Recurrence>())
         return {};
     const Sequence sequence(job);
+    const int rowsInBudget = (traits.unit.registerBudget - otherRegisters) / 16 * 4;
     std::vector<Proposal> proposals;
     for (const int split : {1, 2, 4, 8, 16}) {
         const Slices slices(sequence, split);
         // A CPU saves every work-item's registers at each barrier.
-        const int mostKept = traits.isCpu ? 0 : std::min(slices.rows, 48);
+        const int mostKept = traits.isCpu ? 0 : std::min({slices.rows, 48, rowsInBudget});
         int offered = 0;
         for (int keptRows = mostKept; keptRows >= 0 && offered < 2; keptRows -= 4) {
             const Workload workload = workloadFor(sequence, slices, keptRows, traits);

@@ -68,6 +68,12 @@ TEST(DriverReport, AProcessorIsNotItsMakersGpu) {
     }
 }
 
+TEST(DriverReport, LlvmpipeGetsAGpusKernels) {
+    DriverReport report = reported("rusticl", "llvmpipe (LLVM 15.0.6, 256 bits)", "", 8, 1024);
+    report.kind = DeviceKind::Cpu;
+    EXPECT_FALSE(traitsOf(report).isCpu);
+}
+
 TEST(DriverReport, TheH100KeepsTheFittedCosts) {
     DriverReport report = reported("NVIDIA CUDA", "NVIDIA H100", "cl_nv_device_attribute_query", 132, 1024, 32);
     report.computeCapability = 90;
