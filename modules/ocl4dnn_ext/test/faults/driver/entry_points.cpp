@@ -40,7 +40,8 @@ auto create(const char* function, const char* kind, cl_int* error, const Make& m
     decltype(make(error)) handle = nullptr;
     const cl_int status = attempt(function, [&] {
         cl_int result = CL_SUCCESS;
-        if ((handle = make(&result)))
+        handle = make(&result);
+        if (handle)
             enter(handle, kind, bytes);
         return result;
     });
@@ -202,7 +203,9 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
         if (!isReplugged())
             return createAnew();
         cl_context& shared = contexts[real];
-        if (shared || (shared = createAnew()))
+        if (!shared)
+            shared = createAnew();
+        if (shared)
             REAL(clRetainContext)(shared);
         return shared;
     });
