@@ -1,8 +1,14 @@
 """`ocl4dnn kernels`, and a device under a profile's limits."""
 
 import json
+import shutil
+import subprocess
+import sys
 
-from harness import CONVOLUTION, SSD
+import pytest
+from harness import CONVOLUTION, SSD, TESTDATA
+
+FIRST_VERSION = TESTDATA / "kernels" / "v1"
 
 
 def written(tool, *arguments, **variables):
@@ -27,6 +33,26 @@ def test_a_profile_needs_no_driver(tool):
         assert "#include" not in source
         assert (folder / f"{name}.options").read_text() == program["options"] + "\n"
         assert "-DGROUP_SIZE=" in program["options"]
+
+
+def test_the_index_keeps_the_fields_of_its_first_version(tool):
+    def fields(index):
+        return set(index), set(index["steps"][0]), set(next(iter(index["programs"].values())))
+
+    first = json.loads((FIRST_VERSION / "kernels.json").read_text())
+    assert fields(written(tool, *SSD, "--profile", "gfx803")[1]) == fields(first)
+
+
+def test_the_compile_check_finds_each_fault():
+    if not shutil.which("clang-15"):
+        pytest.skip("clang-15 is not installed")
+    script = TESTDATA.parent / "scripts" / "compile_kernels.py"
+    result = subprocess.run([sys.executable, script, FIRST_VERSION], capture_output=True, text=True, check=False)
+    if "is not installed" in result.stdout:
+        pytest.skip("rocm-device-libs is not installed")
+    assert result.returncode == 1
+    for words in ["greedy-1.cl: spills ", "takes 40960 bytes of local memory", "keeps 0.25 waves", "1 of 2 programs"]:
+        assert words in result.stdout
 
 
 def test_options_change_the_programs(tool):

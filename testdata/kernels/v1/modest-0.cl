@@ -1,0 +1,3 @@
+__kernel void modest(__global float* values) {
+    values[get_global_id(0)] *= 2;
+}
