@@ -8,6 +8,9 @@ add_library(ocl4dnn_faulty_driver SHARED ${sources})
 target_include_directories(ocl4dnn_faulty_driver INTERFACE .)
 target_include_directories(ocl4dnn_faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(ocl4dnn_faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+# Preloaded, it also enters the linker that PoCL starts, which has no sanitizer's runtime.
+target_compile_options(ocl4dnn_faulty_driver PRIVATE -fno-sanitize=all)
+target_link_options(ocl4dnn_faulty_driver PRIVATE -fno-sanitize=all)
 
 add_executable(ocl4dnn_fault_tests failing_calls_test.cpp limits_test.cpp shared_memory_test.cpp)
 target_link_libraries(ocl4dnn_fault_tests PRIVATE ocl4dnn_faulty_driver ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support
