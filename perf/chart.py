@@ -13,7 +13,7 @@ ROW_WITH_BOTH_TIMES = re.compile(r"^\| ([^|]+) \| ([\d.]+) \| ([\d.]+) \|[^|]*\|
 def main() -> None:
     rows = ROW_WITH_BOTH_TIMES.findall((DOCS / "performance.md").read_text())
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed"})
-    figure, axes = pyplot.subplots(figsize=(7.5, 2.8), layout="constrained")
+    figure, axes = pyplot.subplots(figsize=(7.5, 3.6), layout="constrained")
     bars = axes.barh([name for name, _, _ in rows], [float(peer) / float(ours) for _, ours, peer in rows])
     axes.bar_label(bars, fmt="%.1fx", padding=3)
     axes.axvline(1, color="black", linewidth=1)
