@@ -50,8 +50,8 @@ public:
     Impl(const dnn::Net& net, const DetectorSettings& settings, const Options& options)
         : settings_(validated(settings)), network_(detectorIn(net)) {
         // A layer that we cannot make anew has one instance, which two runners could not share.
-        const bool isCopyable = std::all_of(network_.layers.begin() + 1, network_.layers.end(),
-                                            [](const NetworkLayer& layer) { return layer.parameters.has_value(); });
+        const bool isCopyable =
+            std::all_of(network_.layers.begin() + 1, network_.layers.end(), std::mem_fn(&NetworkLayer::canBeMadeAnew));
         Options own = options;
         for (int count = isCopyable ? 2 : 1; count > 0; --count, own.tuningSeconds = 0)
             idle_.push_front(

@@ -21,6 +21,10 @@ struct NetworkLayer {
     Ptr<dnn::Layer> original;
     std::vector<Pin> inputs;
     int connectedOutputs = 0;
+
+    // A program may have called a recurrent layer's setters, which only its own instance remembers.
+    bool hasSetters() const { return type == "LSTM" || type == "RNN"; }
+    bool canBeMadeAnew() const { return parameters && !hasSetters(); }
 };
 
 struct Network {

@@ -8,8 +8,8 @@
 namespace cv::ocl4dnn_ext {
 
 Session::Session(Network network, std::unique_ptr<Engine> engine)
-    : network_(std::move(network)), watch_(network_), convertedInputs_(network_.inputCount), engine_(std::move(engine)),
-      isWanted_(network_.layers.size()) {}
+    : network_(std::move(network)), watch_(network_), convertedInputs_(network_.inputCount),
+      movedBlobs_(network_.inputCount), engine_(std::move(engine)), isWanted_(network_.layers.size()) {}
 
 void Session::attachInputs(const dnn::Net& net) {
     inputLayer_ = &inputLayerOf(net);
@@ -92,8 +92,21 @@ void Session::startFrame() {
         makeRequest();
     feeds_.clear();
     for (size_t port = 0; port < convertedInputs_.size(); ++port)
-        feeds_.push_back({floatsOf(*inputLayer_, port, convertedInputs_[port]), inputLayer_->blobs[port].total()});
+        feeds_.push_back(feedOf(port));
     engine_->start(*request_, feeds_);
+}
+
+Feed Session::feedOf(size_t port) {
+    Mat& blob = inputLayer_->blobs[port];
+    const float* values = floatsOf(*inputLayer_, port, convertedInputs_[port]);
+    // The converted values are about to take its place in the plan, and the next frame converts it again.
+    if (values != blob.ptr<float>() && blob.data == std::exchange(movedBlobs_[port], nullptr)) {
+        Mat own;
+        own.allocator = blob.allocator;
+        blob.copyTo(own);
+        blob = own;
+    }
+    return {values, blob.total()};
 }
 
 // The next setInput() then writes straight to where the kernels read.
@@ -101,11 +114,16 @@ void Session::moveIntoPlan(size_t port, const float* values) {
     std::shared_ptr<float> memory = engine_->inputMemory(port);
     if (!memory || memory.get() == values)
         return;
-    Mat& blob = convertedInputs_[port].ptr<float>() == values ? convertedInputs_[port] : inputLayer_->blobs[port];
+    const bool isConverted = inputLayer_->blobs[port].ptr<float>() != values;
+    Mat& blob = isConverted ? convertedInputs_[port] : inputLayer_->blobs[port];
     Mat moved(blob.dims, blob.size.p, CV_32F, memory.get());
     moved.allocator = blob.allocator;
     attachOwner(moved, std::move(memory), engine_->target().device);
     blob = moved;
+    if (!isConverted) {
+        movedBlobs_[port] = blob.data;
+        convertedInputs_[port].release();
+    }
 }
 
 Mat Session::output(int layer, size_t port) {

@@ -39,13 +39,15 @@ public:
 private:
     void forgetCompiled();
     void makeRequest();
+    Feed feedOf(size_t port);
     void moveIntoPlan(size_t port, const float* values);
 
     Network network_;
     WeightWatch watch_;
     InputLayer* inputLayer_ = nullptr;
     std::vector<Mat> convertedInputs_;
-    std::unique_ptr<Engine> engine_; // destroyed first, since a frame may still be reading the inputs
+    std::vector<const uchar*> movedBlobs_; // where an input that needed no conversion lies in a plan
+    std::unique_ptr<Engine> engine_;       // destroyed first, since a frame may still be reading the inputs
     std::shared_ptr<const SizedNetwork> lastSized_;
 
     std::vector<Shape> inputShapes_;

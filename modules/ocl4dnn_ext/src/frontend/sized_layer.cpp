@@ -64,20 +64,18 @@ void boundDetections(SizedLayer& layer) {
 }
 
 void instantiate(const NetworkLayer& source, SizedLayer& layer) {
-    // A program may have called a recurrent layer's setters, which only its own instance remembers.
-    const bool hasSetters = layer.type == "LSTM" || layer.type == "RNN";
     if (source.parameters) {
         layer.parameters = *source.parameters;
         layer.parameters.blobs = source.blobs;
         boundDetections(layer);
         dnn::LayerParams parameters = layer.parameters;
-        if (!hasSetters)
+        if (source.canBeMadeAnew())
             layer.instance = dnn::LayerFactory::createLayerInstance(layer.type, parameters);
     }
     // The program may have registered its own class under this name since.
     const auto classOf = [](const dnn::Layer& instance) -> const std::type_info& { return typeid(instance); };
     layer.ownsInstance = layer.instance && classOf(*layer.instance) == classOf(*source.original);
-    layer.isRecorded = layer.ownsInstance || (hasSetters && source.parameters);
+    layer.isRecorded = layer.ownsInstance || (source.hasSetters() && source.parameters);
     if (!layer.ownsInstance) {
         layer.instance = source.original;
         layer.instance->blobs = source.blobs;

@@ -16,6 +16,10 @@ std::uint32_t wordAt(const unsigned char* place) {
 
 WeightWatch::WeightWatch(const Network& network) {
     for (const NetworkLayer& layer : network.layers) {
+        // A program may well reset one sample's initial state alone.
+        for (size_t state = 3; (layer.type == "LSTM" || layer.type == "GRU") && state < 5; ++state)
+            if (state < layer.blobs.size() && layer.blobs[state].isContinuous())
+                states_.emplace_back(layer.blobs[state], layer.blobs[state].clone());
         for (const Mat& blob : layer.blobs) {
             const size_t words = blob.isContinuous() ? blob.total() * blob.elemSize() / 4 : 0;
             for (size_t third = 0; third < 3 && words > 0; ++third) {
@@ -27,8 +31,13 @@ WeightWatch::WeightWatch(const Network& network) {
 }
 
 bool WeightWatch::seesAnEdit() const {
-    return std::any_of(samples_.begin(), samples_.end(),
-                       [](const Sample& sample) { return wordAt(sample.place) != sample.word; });
+    const auto sampleDiffers = [](const Sample& sample) { return wordAt(sample.place) != sample.word; };
+    const auto stateDiffers = [](const std::pair<Mat, Mat>& state) {
+        const Mat& copy = state.second;
+        return !copy.empty() && std::memcmp(state.first.data, copy.data, copy.total() * copy.elemSize()) != 0;
+    };
+    return std::any_of(samples_.begin(), samples_.end(), sampleDiffers) ||
+           std::any_of(states_.begin(), states_.end(), stateDiffers);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -20,6 +20,7 @@ private:
     };
     // In one array, so that their cache misses overlap.
     std::vector<Sample> samples_;
+    std::vector<std::pair<Mat, Mat>> states_; // recurrent layers' initial ones, each with a copy
 };
 
 } // namespace cv::ocl4dnn_ext

@@ -28,6 +28,9 @@ size_t bytesCopiedInAFrame(bool sharesMemory) {
     uint64_t seed = 0;
     for (const auto& [width, layer, scale] : {std::tuple(64, "size", 1),
                                               {64, "size", 1},
+                                              {64, "size", 2},
+                                              {64, "size", 1},
+                                              {64, "size", 3},
                                               {64, "shifted", 1},
                                               {96, "size", 2},
                                               {96, "size", 2},

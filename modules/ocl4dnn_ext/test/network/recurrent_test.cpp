@@ -96,6 +96,18 @@ TEST(Lstm, RemembersWhatItsSettersDid) {
     EXPECT_TRUE(ranOnDevice(net));
 }
 
+TEST(Lstm, SeesOneSamplesStateResetInPlace) {
+    const NetBuilder builder = lstm({}, {7, 13, 4});
+    const cv::Mat input = sequence(3, {7, 13, 4});
+    Net net = onDevice(builder.build());
+    expectFrameMatches(net, builder, {input});
+    // The builder shares this blob.
+    const cv::Mat cells = net.getParam(1, 4);
+    cells.row(2).setTo(0);
+    net.setParam(1, 4, cells);
+    expectFrameMatches(net, builder, {input});
+}
+
 TEST(Lstm, FallsBackForPeepholesThatAreNotDiagonal) {
     NetBuilder builder = lstm({{"use_peephole", true}});
     builder.layer("lstm").blobs[6].at<float>(2, 5) = 0.5F;
