@@ -1,6 +1,7 @@
 #include "bundle.hpp"
 
 #include "../error.hpp"
+#include "../tuning/migration.hpp"
 #include "digest.hpp"
 #include "stored_file.hpp"
 
@@ -60,7 +61,10 @@ Bundle parseBundle(std::string_view body) {
     Bundle bundle{fields.take("device"), fields.take("driver")};
     takeAbilities(fields, bundle);
     while (fields.nextIs("operation")) {
-        std::vector<std::string>& configurations = bundle.configurations[fields.take("operation")];
+        const std::string operation = fields.take("operation");
+        if (std::string migrated = migratedOperation(operation); migrated != operation)
+            bundle.earlierSpellings.emplace(std::move(migrated), operation);
+        std::vector<std::string>& configurations = bundle.configurations[operation];
         while (fields.nextIs("  configuration"))
             configurations.push_back(fields.take("  configuration"));
     }
@@ -112,14 +116,23 @@ const std::vector<unsigned char>* Bundle::binaryOf(const ProgramSource& source) 
     return found == binaries.end() ? nullptr : &found->second;
 }
 
-bool Bundle::hasOnlyOtherVersionsOf(const ProgramSource& source) const {
-    bool hasOthers = false;
-    for (const auto& [name, binary] : binaries) {
-        if (name.kernel == source.kernel && name.sourceDigest == source.digest())
-            return false;
-        hasOthers |= name.kernel == source.kernel;
-    }
-    return hasOthers;
+bool Bundle::hasVersionOf(const ProgramSource& source) const {
+    return std::any_of(binaries.begin(), binaries.end(), [&](const auto& program) {
+        return program.first.kernel == source.kernel && program.first.sourceDigest == source.digest();
+    });
+}
+
+std::vector<std::string> Bundle::configurationsOf(const std::string& operation) const {
+    std::vector<std::string> found;
+    const auto append = [&](const std::string& spelling) {
+        if (const auto known = configurations.find(spelling); known != configurations.end())
+            for (const std::string& configuration : known->second)
+                found.push_back(migratedConfiguration(configuration));
+    };
+    append(operation);
+    for (auto [earlier, end] = earlierSpellings.equal_range(operation); earlier != end; ++earlier)
+        append(earlier->second);
+    return found;
 }
 
 void Bundle::prefer(const std::string& operation, const std::string& configuration) {

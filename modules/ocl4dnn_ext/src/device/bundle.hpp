@@ -38,11 +38,14 @@ struct Bundle {
 
     // Of the file that it was read from.
     std::string digest;
+    std::multimap<std::string, std::string> earlierSpellings; // of operations, by today's
 
     // Null if it is not here.
     const std::vector<unsigned char>* binaryOf(const ProgramSource& source) const;
-    // Whether it has this kernel only as other releases wrote it.
-    bool hasOnlyOtherVersionsOf(const ProgramSource& source) const;
+    // Whether it has this kernel as this release writes it, with whatever defines.
+    bool hasVersionOf(const ProgramSource& source) const;
+    // The latest first, in today's words.
+    std::vector<std::string> configurationsOf(const std::string& operation) const;
     void prefer(const std::string& operation, const std::string& configuration);
 };
 

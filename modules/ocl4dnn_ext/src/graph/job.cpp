@@ -24,14 +24,13 @@ struct OperationWriter {
     void operator()(const Convolution& convolution) const {
         if (convolution.prefilter)
             text << "depthwise" << convolution.prefilter->window << " then ";
-        text << "convolution" << convolution.window << " groups " << convolution.groups << " activation "
-             << convolution.activation.kind << (convolution.negativeSlopes.empty() ? "" : " slopes") << " residual "
-             << static_cast<int>(convolution.residual);
+        text << "convolution" << convolution.window << " groups " << convolution.groups;
     }
-    void operator()(const Pooling& pooling) const { text << "pooling " << pooling.kind << pooling.window; }
-    void operator()(const Elementwise& elementwise) const {
-        text << "elementwise " << elementwise.combination << " activation " << elementwise.activation.kind;
+    void operator()(const Pooling& pooling) const {
+        constexpr const char* kinds[] = {"maximum", "index", "sum", "average"};
+        text << "pooling " << kinds[pooling.kind] << pooling.window;
     }
+    void operator()(const Elementwise& /*elementwise*/) const { text << "elementwise"; }
     void operator()(const Resample& resample) const { text << "resample axis " << resample.axis; }
     void operator()(const Softmax& softmax) const {
         text << (softmax.logarithmic ? "log_softmax" : "softmax") << " axis " << softmax.axis;
@@ -46,7 +45,10 @@ struct OperationWriter {
     }
     void operator()(const MatrixProduct& /*product*/) const { text << "matrix_product"; }
     void operator()(const Unpool& unpool) const { text << "unpool" << unpool.window; }
-    void operator()(const Region& region) const { text << "region " << region.kind; }
+    void operator()(const Region& region) const {
+        constexpr const char* kinds[] = {"logistic", "softmax", "activated"};
+        text << "region " << kinds[region.kind];
+    }
     void operator()(const RegionSuppression& /*suppression*/) const { text << "region_suppression"; }
     void operator()(const Recurrence& recurrence) const { text << "recurrence gates " << recurrence.gates(); }
     template <typename WithoutKernel>

@@ -50,14 +50,14 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
 } // namespace
 
 Family laneConvolutionFamily() {
-    return {"lanes", propose, recipe};
+    return {"subgroup", propose, recipe};
 }
 
 Family freeBroadcastFamily() {
     const auto proposeIfFree = [](const Job& job, const DeviceTraits& traits) {
         return traits.unit.broadcastsAreFree ? propose(job, traits) : std::vector<Proposal>();
     };
-    return {"lanes", proposeIfFree, recipe};
+    return {"subgroup", proposeIfFree, recipe};
 }
 
 } // namespace cv::ocl4dnn_ext

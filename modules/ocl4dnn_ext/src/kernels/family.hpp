@@ -43,6 +43,8 @@ struct Family {
     // Empty for a job that the family does not support.
     std::function<std::vector<Proposal>(const Job&, const DeviceTraits&)> propose;
     std::function<Recipe(const Job&, const Defines& tunables, const DeviceTraits&)> recipe;
+    // Raise it when a change moves the best values of the tunables. Tuning of other versions then counts as outdated.
+    int version = 1;
 };
 
 struct Configuration : Proposal {

@@ -20,11 +20,11 @@ struct Bundled {
 
 Bundled findBundled(const Job& job, const Target& target) {
     Bundled bundled;
-    const auto recorded = target.bundle->configurations.find(target.tuningKeyOf(job));
-    if (recorded == target.bundle->configurations.end())
+    const std::vector<std::string> recorded = target.bundle->configurationsOf(target.tuningKeyOf(job));
+    if (recorded.empty())
         return bundled;
     const std::vector<Configuration> offered = configurationsFor(job, target.traits);
-    for (const std::string& text : recorded->second) {
+    for (const std::string& text : recorded) {
         const auto same = std::find_if(offered.begin(), offered.end(),
                                        [&](const Configuration& each) { return each.text() == text; });
         if (same == offered.end())
@@ -33,7 +33,7 @@ Bundled findBundled(const Job& job, const Target& target) {
             bundled.usable.push_back({*same, Origin::Bundle});
         else
             for (const Launch& launch : same->recipe(job, target.traits).launches)
-                if (target.bundle->hasOnlyOtherVersionsOf(launch.program))
+                if (!target.bundle->hasVersionOf(launch.program))
                     bundled.whyNone = "the bundle's kernel '" + std::string(launch.program.kernel) +
                                       "' is another release's, and differs from this one's";
     }

@@ -52,7 +52,7 @@ std::string formatTuning(std::vector<TuningRecord> records) {
         previousHeading = heading;
         body += field("operation", record.operation);
         body += field("  configuration", record.entry.configuration);
-        body += field("  source", record.entry.sourceDigest);
+        body += field("  source", record.entry.source);
         body += field("  microseconds", formatDuration(record.entry.microseconds));
     }
     return body;
@@ -70,7 +70,7 @@ std::vector<TuningRecord> parseTuning(std::string_view body) {
         while (fields.nextIs("operation")) {
             record.operation = fields.take("operation");
             record.entry.configuration = fields.take("  configuration");
-            record.entry.sourceDigest = fields.take("  source");
+            record.entry.source = fields.take("  source");
             record.entry.microseconds = parseDuration(fields.take("  microseconds"));
             records.push_back(record);
         }

@@ -1,7 +1,9 @@
 #include "configuration_cache.hpp"
 
 #include "../device/entry_folder.hpp"
+#include "../device/stored_file.hpp"
 #include "cache_records.hpp"
+#include "migration.hpp"
 
 #include <map>
 
@@ -70,6 +72,36 @@ struct ConfigurationCache::State {
         : device(std::move(identity)), shipped(shippedTuningIn(files)), tuning(cacheFolder, tuningFormat),
           verdicts(cacheFolder, verdictFormat, {verdictBytes, isBar}) {}
 
+    // A file is named after its operation as that was spelt, so release 0.2's can be found only by reading them all.
+    const std::multimap<std::string, std::string>& earlierSpellings() {
+        std::call_once(hasListed, [this] {
+            for (const std::filesystem::path& file : filesIn(tuning.path())) {
+                try {
+                    for (const TuningRecord& record : parseTuning(readStoredFile(file, tuningFormat).value_or("")))
+                        if (std::string operation = migratedOperation(record.operation);
+                            record.device == device.name && operation != record.operation)
+                            spellings.emplace(std::move(operation), record.operation);
+                } catch (const UnusableFile&) { // NOLINT(bugprone-empty-catch): `ocl4dnn cache list` reports it.
+                }
+            }
+        });
+        return spellings;
+    }
+
+    void appendStored(TuningLookup& lookup, const std::string& operation) {
+        const std::string missReason = tuning.read(tuningFileName(device.name, operation), [&](std::string_view body) {
+            const std::vector<TuningRecord> records = parseTuning(body);
+            if (records.size() != 1 || records[0].device != device.name || records[0].operation != operation)
+                throw UnusableFile(Cause::Foreign, "it is for another device or operation");
+            lookup.entries.push_back(records[0].entry);
+            lookup.entries.back().configuration = migratedConfiguration(records[0].entry.configuration);
+        });
+        if (!missReason.empty())
+            lookup.missReasons.push_back(missReason);
+    }
+
+    std::once_flag hasListed;
+    std::multimap<std::string, std::string> spellings; // by today's
     DeviceIdentity device;
     std::shared_ptr<const ShippedTuning> shipped;
     EntryFolder tuning;
@@ -81,16 +113,11 @@ ConfigurationCache::ConfigurationCache(const std::filesystem::path& cacheFolder,
     : state_(std::make_shared<State>(cacheFolder, std::move(device), shippedFiles, verdictBytes)) {}
 
 TuningLookup ConfigurationCache::find(const std::string& operation) const {
-    const std::string& device = state_->device.name;
     TuningLookup lookup;
-    const std::string missReason = state_->tuning.read(tuningFileName(device, operation), [&](std::string_view body) {
-        const std::vector<TuningRecord> records = parseTuning(body);
-        if (records.size() != 1 || records[0].device != device || records[0].operation != operation)
-            throw UnusableFile(Cause::Foreign, "it is for another device or operation");
-        lookup.entries.push_back(records[0].entry);
-    });
-    if (!missReason.empty())
-        lookup.missReasons.push_back(missReason);
+    state_->appendStored(lookup, operation);
+    if (lookup.entries.empty())
+        for (auto [earlier, end] = state_->earlierSpellings().equal_range(operation); earlier != end; ++earlier)
+            state_->appendStored(lookup, earlier->second);
     state_->shipped->appendTo(lookup, state_->device, operation);
     return lookup;
 }

@@ -14,7 +14,7 @@ enum class Origin { UserTuning, ShippedTuning, ArchitectureTuning, CostModel, Bu
 
 struct TunedEntry {
     std::string configuration;
-    std::string sourceDigest;
+    std::string source; // the version of the family that was measured
     double microseconds = 0;
     Origin origin = Origin::UserTuning;
 };

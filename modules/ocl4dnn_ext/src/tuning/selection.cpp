@@ -2,6 +2,7 @@
 
 #include "../device/digest.hpp"
 #include "../error.hpp"
+#include "migration.hpp"
 #include "test_bench.hpp"
 
 #include <algorithm>
@@ -31,7 +32,7 @@ void favourThoseInUse(std::vector<Configuration>& configurations, const std::set
     }
 }
 
-// Tuning of today's kernel source comes first. That of another release is still a better guess than the cost model's.
+// Tuning of a family's present version comes first. That of another is still a better guess than the cost model's.
 void addTuned(const Job& job, const Target& target, std::vector<Configuration>& configurations, Shortlist& shortlist) {
     TuningLookup lookup = target.configurations.find(target.tuningKeyOf(job));
     shortlist.notes = std::move(lookup.missReasons);
@@ -45,13 +46,13 @@ void addTuned(const Job& job, const Target& target, std::vector<Configuration>& 
                 shortlist.notes.push_back("the tuned kernel '" + entry.configuration + "' is not on offer here");
             continue;
         }
-        const bool isCurrent = sourceDigestOf(offered->recipe(job, target.traits)) == entry.sourceDigest;
+        const bool isCurrent = migratedSource(entry.source) == sourceOfVersion(offered->family->version);
         Candidate candidate{*offered, entry.origin};
         candidate.configuration.microseconds = entry.microseconds;
         (isCurrent ? shortlist.candidates : outdated).push_back(std::move(candidate));
     }
     if (shortlist.candidates.empty() && !outdated.empty())
-        shortlist.notes.emplace_back("its tuning was measured on another version of the kernel's source");
+        shortlist.notes.emplace_back("its tuning was measured on another version of the kernel");
     shortlist.candidates.insert(shortlist.candidates.end(), outdated.begin(), outdated.end());
 }
 

@@ -82,11 +82,4 @@ std::string programsOf(const Recipe& recipe) {
     return "programs " + digestOf(keys);
 }
 
-std::string sourceDigestOf(const Recipe& recipe) {
-    std::string digests;
-    for (const Launch& launch : recipe.launches)
-        digests += launch.program.digest();
-    return digestOf(digests);
-}
-
 } // namespace cv::ocl4dnn_ext

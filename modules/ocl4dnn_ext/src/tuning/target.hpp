@@ -36,7 +36,4 @@ void requireIndexable(size_t arenaBytes);
 // Equal for recipes that build the same programs.
 std::string programsOf(const Recipe& recipe);
 
-// Changes with the code of any of the recipe's kernels.
-std::string sourceDigestOf(const Recipe& recipe);
-
 } // namespace cv::ocl4dnn_ext

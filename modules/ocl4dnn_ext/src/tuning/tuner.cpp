@@ -1,6 +1,7 @@
 #include "tuner.hpp"
 
 #include "fewest_programs.hpp"
+#include "migration.hpp"
 #include "selection.hpp"
 #include "test_bench.hpp"
 
@@ -135,8 +136,8 @@ private:
 
     void choose(Search& search, const Configuration& winner) {
         search.best = &winner;
-        const std::string digest = sourceDigestOf(winner.recipe(*search.job, target_.traits));
-        target_.configurations.store(target_.tuningKeyOf(*search.job), {winner.text(), digest, search.bestTime()});
+        const std::string source = sourceOfVersion(winner.family->version);
+        target_.configurations.store(target_.tuningKeyOf(*search.job), {winner.text(), source, search.bestTime()});
     }
 
     void shareBetween(const std::vector<Job>& jobs) {

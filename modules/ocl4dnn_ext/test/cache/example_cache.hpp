@@ -32,7 +32,7 @@ struct Caches {
         const TuningLookup tuning = configurations.find(exampleOperation);
         for (const TunedEntry& entry : tuning.entries) {
             EXPECT_EQ(entry.configuration, exampleEntry.configuration);
-            EXPECT_EQ(entry.sourceDigest, exampleEntry.sourceDigest);
+            EXPECT_EQ(entry.source, exampleEntry.source);
             EXPECT_EQ(entry.microseconds, exampleEntry.microseconds);
             EXPECT_EQ(entry.origin, Origin::UserTuning);
         }
