@@ -1,10 +1,13 @@
-# Writes OUTPUT, a C++ file whose FUNCTION lists every file in FOLDER with its text.
-file(GLOB paths "${FOLDER}/*")
+# Writes OUTPUT, a C++ file whose FUNCTION lists each of the PATHS by its file name, with its text.
 set(arrays "")
 set(entries "")
 set(index 0)
-foreach(path IN LISTS paths)
+foreach(path IN LISTS PATHS)
   get_filename_component(name "${path}" NAME)
+  if(DEFINED seen_${name})
+    message(FATAL_ERROR "Two embedded files are named ${name}")
+  endif()
+  set(seen_${name} TRUE)
   # Character lists rather than string literals, whose length some compilers limit.
   file(READ "${path}" hex HEX)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${hex}")
@@ -12,7 +15,7 @@ foreach(path IN LISTS paths)
   string(APPEND entries "{\"${name}\", {file${index}, sizeof(file${index}) - 1}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"embedded_files.hpp\"
+file(WRITE "${OUTPUT}" "#include \"common/embedded_files.hpp\"
 namespace cv::ocl4dnn_ext {
 ${arrays}
 const std::vector<EmbeddedFile>& ${FUNCTION}() {

@@ -1,9 +1,9 @@
 // Checks and times many configurations on each job of some benchmark rows. The cost model is fitted to its output.
 #include "perf/schedules.hpp"
 
-#include "device/cache_folder.hpp"
 #include "device/device_choice.hpp"
-#include "engine/choices.hpp"
+#include "runtime/choices.hpp"
+#include "store/cache_folder.hpp"
 #include "tuning/test_bench.hpp"
 
 #include <iostream>

@@ -3,7 +3,7 @@
 #include "perf/timing.hpp"
 #include "support/models.hpp"
 
-#include "frontend/stub_net.hpp"
+#include "api/stub_net.hpp"
 
 #include <getopt.h>
 

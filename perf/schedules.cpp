@@ -1,7 +1,7 @@
 #include "perf/schedules.hpp"
 
-#include "frontend/import.hpp"
 #include "graph/passes.hpp"
+#include "readers/opencv/import.hpp"
 
 namespace perf {
 

@@ -3,7 +3,7 @@
 #include "perf/recurrent_rows.hpp"
 #include "perf/rows.hpp"
 
-#include "graph/placement.hpp"
+#include "compiler/placement.hpp"
 
 namespace perf {
 

@@ -2,7 +2,7 @@
 #include "perf/schedules.hpp"
 
 #include "device/device_choice.hpp"
-#include "engine/choices.hpp"
+#include "runtime/choices.hpp"
 
 #include <gtest/gtest.h>
 
@@ -18,7 +18,7 @@ Target targetLike(const std::string& name, bool usesSubgroups) {
     target.isPortable = !usesSubgroups;
     target.traits = {false, 132, 1980, 128, 4, 1024, size_t{usesSubgroups ? 96U : 48U} << 10, SIZE_MAX, SIZE_MAX};
     if (usesSubgroups)
-        target.traits.lanes = {LaneVariant::Nvidia, 32};
+        target.traits.subgroups = {SubgroupVariant::Nvidia, 32};
     target.traits.hasMatrixUnits = usesSubgroups;
     return target;
 }

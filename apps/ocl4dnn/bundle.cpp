@@ -5,11 +5,11 @@
 #include "support/files.hpp"
 #include "text.hpp"
 
+#include "api/stub_net.hpp"
 #include "device/abilities.hpp"
 #include "device/device_choice.hpp"
-#include "device/stored_file.hpp"
-#include "frames/preprocessor.hpp"
-#include "frontend/stub_net.hpp"
+#include "runtime/preprocessor.hpp"
+#include "store/stored_file.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
 
@@ -34,7 +34,8 @@ Options withBundle(Options options, const Bundle& bundle) {
 
 Bundle emptyBundleFor(Device& device) {
     const DeviceTraits traits = probeAbilities(device, ProgramCache("", device.identity()));
-    return {device.identity().name, device.identity().driver, traits.lanes, traits.hasMatrixUnits, traits.localBytes};
+    return {device.identity().name, device.identity().driver, traits.subgroups, traits.hasMatrixUnits,
+            traits.localBytes};
 }
 
 Bundle existingOrNew(const fs::path& file, Device& device) {

@@ -1,9 +1,9 @@
 #include "commands.hpp"
 #include "text.hpp"
 
-#include "device/cache_folder.hpp"
-#include "device/stored_file.hpp"
-#include "tuning/cache_maintenance.hpp"
+#include "store/cache_folder.hpp"
+#include "store/cache_maintenance.hpp"
+#include "store/stored_file.hpp"
 
 #include <opencv2/core.hpp>
 

@@ -8,10 +8,10 @@
 #include "support/seeded_networks.hpp"
 #include "text.hpp"
 
+#include "common/digest.hpp"
 #include "device/device_facts.hpp"
-#include "device/digest.hpp"
-#include "engine/engine.hpp"
-#include "frames/preprocessor.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/preprocessor.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
 

@@ -2,7 +2,7 @@
 
 #include "device/abilities.hpp"
 #include "device/build_options.hpp"
-#include "frontend/import.hpp"
+#include "readers/opencv/import.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -78,7 +78,7 @@ size_t writeKernelFolder(const fs::path& folder, Engine& engine, cv::dnn::Net& n
                      {"precision", engine.report().precision == PRECISION_FP16 ? "FP16" : "FP32"},
                      {"largest_work_group", target.traits.largestGroup},
                      {"local_bytes", target.traits.localBytes},
-                     {"subgroup_width", target.traits.lanes.width},
+                     {"subgroup_width", target.traits.subgroups.width},
                      {"programs", programs},
                      {"probes", probes},
                      {"steps", steps}};

@@ -1,7 +1,7 @@
 // The folder that `ocl4dnn kernels` writes. docs/devices.md describes it.
 #pragma once
 
-#include "engine/engine.hpp"
+#include "runtime/engine.hpp"
 
 #include <opencv2/dnn.hpp>
 

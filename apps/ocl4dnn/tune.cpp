@@ -2,8 +2,8 @@
 #include "report_text.hpp"
 #include "text.hpp"
 
-#include "device/cache_folder.hpp"
-#include "tuning/cache_maintenance.hpp"
+#include "store/cache_folder.hpp"
+#include "store/cache_maintenance.hpp"
 
 #include <atomic>
 #include <cmath>

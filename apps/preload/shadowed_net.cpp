@@ -1,9 +1,9 @@
 #include "shadowed_net.hpp"
 
+#include "common/recently_used.hpp"
 #include "environment.hpp"
-#include "frontend/input_layer.hpp"
 #include "fused_timings.hpp"
-#include "recently_used.hpp"
+#include "readers/opencv/input_layer.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

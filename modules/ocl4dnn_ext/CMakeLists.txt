@@ -1,16 +1,16 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 
-function(embed_folder function folder)
+# embed_files(FUNCTION PATTERN...)
+function(embed_files function)
   set(script "${CMAKE_CURRENT_SOURCE_DIR}/../../cmake/embed_files.cmake")
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
-  file(GLOB files CONFIGURE_DEPENDS "${folder}/*")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
   add_custom_command(OUTPUT "${output}" DEPENDS ${files} "${script}" VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder}" "-DFUNCTION=${function}"
-            "-DOUTPUT=${output}" -P "${script}")
+    COMMAND "${CMAKE_COMMAND}" "-DPATHS=${files}" "-DFUNCTION=${function}" "-DOUTPUT=${output}" -P "${script}")
   set(sources ${sources} "${output}" PARENT_SCOPE)
 endfunction()
-embed_folder(kernelFiles src/opencl)
-embed_folder(shippedTuningFiles src/tuning/shipped)
+embed_files(kernelFiles src/*.cl src/*.h)
+embed_files(shippedTuningFiles src/store/shipped/*)
 
 # Reached through OPENCV_EXTRA_MODULES_PATH.
 if(PROJECT_NAME STREQUAL "OpenCV")

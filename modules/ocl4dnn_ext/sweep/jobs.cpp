@@ -49,7 +49,8 @@ Job depthwise(const Shape& input, const Window& window) {
 Job separable(const Shape& input, const Window& window, int columns) {
     const Job first = depthwise(input, window);
     Job job = convolution(first.task().outputs[0].shape, columns);
-    std::get<Convolution>(job.tasks[0].operation).prefilter = std::make_shared<Convolution>(*first.as<Convolution>());
+    std::get<Convolution>(job.tasks[0].operation).fusedDepthwise =
+        std::make_shared<Convolution>(*first.as<Convolution>());
     job.tasks[0].inputs[0] = first.task().inputs[0];
     return job;
 }

@@ -1,6 +1,6 @@
 #include "kernel_sweep.hpp"
 
-#include "error.hpp"
+#include "common/error.hpp"
 #include "tuning/test_bench.hpp"
 
 #include <algorithm>
@@ -12,22 +12,23 @@ std::string Trial::run() const {
 }
 
 std::string Trial::text() const {
-    const Lanes& lanes = target.traits.lanes;
-    return "'" + configuration.text() + "' on " + describe(job) + (lanes ? " with " + definesFor(lanes).text() : "");
+    const Subgroups& subgroups = target.traits.subgroups;
+    return "'" + configuration.text() + "' on " + describe(job) +
+           (subgroups ? " with " + definesFor(subgroups).text() : "");
 }
 
 Sweep::Sweep(const Target& target, Visitor visitor)
-    : native_(target), asGpu_(target.traits.isCpu ? withLanes({LaneVariant::Emulated, 32}) : target),
+    : native_(target), asGpu_(target.traits.isCpu ? withSubgroups({SubgroupVariant::Emulated, 32}) : target),
       visit_(std::move(visitor)) {
     asGpu_.traits.hasMatrixUnits |= target.traits.isCpu;
 }
 
-Target Sweep::withLanes(const Lanes& lanes) const {
+Target Sweep::withSubgroups(const Subgroups& subgroups) const {
     Target target = native_;
     target.traits.isCpu = false;
     target.traits.vectorWidth = 4;
     target.traits.largestGroup = std::min(target.traits.largestGroup, native_.traits.isCpu ? 256 : 1024);
-    target.traits.lanes = lanes;
+    target.traits.subgroups = subgroups;
     target.traits.hasMatrixUnits = false;
     return target;
 }

@@ -1,8 +1,8 @@
 // Lists the configurations to try on a device, and the jobs to try them on. A visitor runs them and reports.
 #pragma once
 
+#include "compiler/target.hpp"
 #include "jobs.hpp"
-#include "tuning/target.hpp"
 
 namespace cv::ocl4dnn_ext::test {
 
@@ -29,7 +29,7 @@ public:
     Target& native() { return native_; }
     // The same device, given a GPU's kernels. A CPU emulates the lanes and the matrix units; a GPU keeps to its own.
     Target& asGpu() { return asGpu_; }
-    Target withLanes(const Lanes& lanes) const;
+    Target withSubgroups(const Subgroups& subgroups) const;
 
     // One configuration, whether or not it would be offered for each job. A CPU must support them all; another device
     // skips those that need what it lacks.
@@ -63,8 +63,8 @@ std::vector<SweepCase> rarerOperationCases();
 std::vector<SweepCase> recurrentCases();
 std::vector<SweepCase> laneCases();
 
-// Every kernel on opencl/lanes.h, in FP32.
-void sweepLaneKernels(Sweep& sweep, const Lanes& lanes);
+// Every kernel on subgroup.h, in FP32.
+void sweepSubgroupKernels(Sweep& sweep, const Subgroups& subgroups);
 
 // Names for the tunables that the cases use.
 Defines tiled(int tileRows, int tileColumns, int threadRows, int threadColumns, int step, int split);

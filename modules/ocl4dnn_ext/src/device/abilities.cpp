@@ -1,6 +1,6 @@
 #include "abilities.hpp"
 
-#include "../error.hpp"
+#include "common/error.hpp"
 #include "profiles.hpp"
 #include "queue.hpp"
 #include "second_chance.hpp"
@@ -13,16 +13,17 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-ProgramSource laneProbe(const Lanes& lanes) {
-    return {"probe_lanes", definesFor(lanes).add({{"GROUP_SIZE", lanes.width}})};
+ProgramSource subgroupProbe(const Subgroups& subgroups) {
+    return {"probe_subgroups", definesFor(subgroups).add({{"GROUP_SIZE", subgroups.width}})};
 }
 
-ProgramSource matrixProbe(const Lanes& lanes, size_t localBytes) {
-    return {"probe_matrix", Defines{{"LOCAL_BYTES", static_cast<int>(localBytes)}}.add(laneProbe(lanes).defines)};
+ProgramSource matrixProbe(const Subgroups& subgroups, size_t localBytes) {
+    return {"probe_matrix",
+            Defines{{"LOCAL_BYTES", static_cast<int>(localBytes)}}.add(subgroupProbe(subgroups).defines)};
 }
 
-bool givesOnes(Device& device, const ProgramCache& cache, const ProgramSource& probe, const Lanes& lanes) {
-    std::vector<float> values(lanes.width);
+bool givesOnes(Device& device, const ProgramStore& cache, const ProgramSource& probe, const Subgroups& subgroups) {
+    std::vector<float> values(subgroups.width);
     std::iota(values.begin(), values.end(), 0.0F);
     const Buffer buffer = device.allocate(values.size() * sizeof(float));
     const Kernel kernel = device.makeKernel(probe, cache, 1, {buffer});
@@ -44,27 +45,27 @@ void requireWorking(Device& device) {
     queue.finish();
 }
 
-bool passes(Device& device, const ProgramCache& cache, const ProgramSource& probe, const Lanes& lanes) {
+bool passes(Device& device, const ProgramStore& cache, const ProgramSource& probe, const Subgroups& subgroups) {
     // A profile is taken at its word.
     if (device.identity().isAbsent())
         return true;
     try {
-        return withSecondChance([&] { return givesOnes(device, cache, probe, lanes); });
+        return withSecondChance([&] { return givesOnes(device, cache, probe, subgroups); });
     } catch (const DeviceError&) {
         requireWorking(device);
         return false;
     }
 }
 
-void probeMatrixUnits(Device& device, const ProgramCache& cache, DeviceTraits& traits) {
+void probeMatrixUnits(Device& device, const ProgramStore& cache, DeviceTraits& traits) {
     constexpr int firstWithTf32 = 80;
     const std::string& architecture = device.identity().architecture;
-    if (traits.lanes.variant != LaneVariant::Nvidia || architecture.rfind("sm_", 0) != 0 ||
+    if (traits.subgroups.variant != SubgroupVariant::Nvidia || architecture.rfind("sm_", 0) != 0 ||
         std::stoi(architecture.substr(3)) < firstWithTf32)
         return;
     // NVIDIA's driver reports 48 KB of local memory, yet runs kernels that use twice as much.
     for (const size_t localBytes : {size_t{96} << 10, traits.localBytes}) {
-        if (passes(device, cache, matrixProbe(traits.lanes, localBytes), traits.lanes)) {
+        if (passes(device, cache, matrixProbe(traits.subgroups, localBytes), traits.subgroups)) {
             traits.hasMatrixUnits = true;
             traits.localBytes = localBytes;
             return;
@@ -72,47 +73,47 @@ void probeMatrixUnits(Device& device, const ProgramCache& cache, DeviceTraits& t
     }
 }
 
-std::vector<Lanes> advertisedLanes(const Device& device) {
+std::vector<Subgroups> advertisedSubgroups(const Device& device) {
     const bool declaresWidth = device.hasExtension("cl_intel_required_subgroup_size");
     // Every Intel GPU runs 16 lanes well, and a work-group of 16 is one subgroup wherever they are wider.
-    const int width = device.reportedLaneWidth() > 0 ? device.reportedLaneWidth() : 16;
-    std::vector<Lanes> plausible;
-    const auto consider = [&](const char* extension, LaneVariant variant) {
+    const int width = device.reportedSubgroupWidth() > 0 ? device.reportedSubgroupWidth() : 16;
+    std::vector<Subgroups> plausible;
+    const auto consider = [&](const char* extension, SubgroupVariant variant) {
         if (device.hasExtension(extension))
             plausible.push_back({variant, width, declaresWidth});
     };
-    consider("cl_intel_subgroups", LaneVariant::Intel);
-    consider("cl_nv_device_attribute_query", LaneVariant::Nvidia);
-    consider("cl_amd_device_attribute_query", LaneVariant::Amd);
-    consider("cl_khr_subgroup_shuffle", LaneVariant::KhronosShuffle);
-    consider("cl_khr_subgroups", LaneVariant::Khronos);
+    consider("cl_intel_subgroups", SubgroupVariant::Intel);
+    consider("cl_nv_device_attribute_query", SubgroupVariant::Nvidia);
+    consider("cl_amd_device_attribute_query", SubgroupVariant::Amd);
+    consider("cl_khr_subgroup_shuffle", SubgroupVariant::KhronosShuffle);
+    consider("cl_khr_subgroups", SubgroupVariant::Khronos);
     return plausible;
 }
 
 } // namespace
 
-std::vector<Lanes> plausibleLanes(const Device& device) {
+std::vector<Subgroups> plausibleSubgroups(const Device& device) {
     const std::string& profile = device.identity().profile;
     if (profile.empty())
-        return advertisedLanes(device);
-    const std::vector<Lanes> wanted = advertisedLanes(absentDevice(profileNamed(profile)));
+        return advertisedSubgroups(device);
+    const std::vector<Subgroups> wanted = advertisedSubgroups(absentDevice(profileNamed(profile)));
     if (wanted.empty())
         return {};
     // The profile's width in the device's own version, or else emulated.
     const int width = wanted.front().width;
-    std::vector<Lanes> plausible;
-    if (device.reportedLaneWidth() == 0 || device.reportedLaneWidth() == width)
-        for (const Lanes& own : advertisedLanes(device))
+    std::vector<Subgroups> plausible;
+    if (device.reportedSubgroupWidth() == 0 || device.reportedSubgroupWidth() == width)
+        for (const Subgroups& own : advertisedSubgroups(device))
             plausible.push_back({own.variant, width, own.declaresWidth});
-    plausible.push_back({LaneVariant::Emulated, width});
+    plausible.push_back({SubgroupVariant::Emulated, width});
     return plausible;
 }
 
-bool lanesWork(Device& device, const ProgramCache& cache, const Lanes& lanes) {
-    return passes(device, cache, laneProbe(lanes), lanes);
+bool subgroupsWork(Device& device, const ProgramStore& cache, const Subgroups& subgroups) {
+    return passes(device, cache, subgroupProbe(subgroups), subgroups);
 }
 
-DeviceTraits probeAbilities(Device& device, const ProgramCache& cache) {
+DeviceTraits probeAbilities(Device& device, const ProgramStore& cache) {
     static std::mutex mutex;
     static auto& known = *new std::map<const Device*, DeviceTraits>;
     const std::lock_guard lock(mutex);
@@ -121,9 +122,9 @@ DeviceTraits probeAbilities(Device& device, const ProgramCache& cache) {
 
     DeviceTraits traits = device.reportedTraits();
     try {
-        for (const Lanes& lanes : plausibleLanes(device))
-            if (!traits.lanes && lanesWork(device, cache, lanes))
-                traits.lanes = lanes;
+        for (const Subgroups& subgroups : plausibleSubgroups(device))
+            if (!traits.subgroups && subgroupsWork(device, cache, subgroups))
+                traits.subgroups = subgroups;
         probeMatrixUnits(device, cache, traits);
     } catch (const DeviceError& error) {
         // The next Net probes again.
@@ -135,10 +136,10 @@ DeviceTraits probeAbilities(Device& device, const ProgramCache& cache) {
 
 std::vector<ProgramSource> probesBehind(const DeviceTraits& traits) {
     std::vector<ProgramSource> probes;
-    if (traits.lanes)
-        probes.push_back(laneProbe(traits.lanes));
+    if (traits.subgroups)
+        probes.push_back(subgroupProbe(traits.subgroups));
     if (traits.hasMatrixUnits)
-        probes.push_back(matrixProbe(traits.lanes, traits.localBytes));
+        probes.push_back(matrixProbe(traits.subgroups, traits.localBytes));
     return probes;
 }
 

@@ -5,13 +5,13 @@
 
 namespace cv::ocl4dnn_ext {
 
-// The versions of the lane header that might work, best first. Trying no others keeps compilers from printing errors.
-std::vector<Lanes> plausibleLanes(const Device& device);
+// The versions of subgroup.h that might work, best first. Trying no others keeps compilers from printing errors.
+std::vector<Subgroups> plausibleSubgroups(const Device& device);
 
-bool lanesWork(Device& device, const ProgramCache& cache, const Lanes& lanes);
+bool subgroupsWork(Device& device, const ProgramStore& cache, const Subgroups& subgroups);
 
 // The reported traits, with the subgroups and matrix units that work.
-DeviceTraits probeAbilities(Device& device, const ProgramCache& cache);
+DeviceTraits probeAbilities(Device& device, const ProgramStore& cache);
 
 // The programs that showed those abilities.
 std::vector<ProgramSource> probesBehind(const DeviceTraits& traits);

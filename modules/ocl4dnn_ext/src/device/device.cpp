@@ -1,5 +1,4 @@
 #include "build_options.hpp"
-#include "bundle.hpp"
 #include "opencl.hpp"
 
 #include <algorithm>
@@ -26,7 +25,7 @@ std::string firstErrorIn(const cl::BuildError& error) {
     return log.substr(start, std::min<size_t>(log.find('\n', start) - start, 200));
 }
 
-cl::Program build(const Device::State& state, const ProgramSource& source, const ProgramCache& cache) {
+cl::Program build(const Device::State& state, const ProgramSource& source, const ProgramStore& cache) {
     if (!state.hasCompiler)
         throw DeviceError("the device has no compiler, and no bundle holds this kernel. Add it with `ocl4dnn bundle`",
                           false);
@@ -46,26 +45,22 @@ cl::Program build(const Device::State& state, const ProgramSource& source, const
     return program;
 }
 
-cl::Program loadBundled(const Device::State& state, const ProgramSource& source, const Bundle& bundle) {
-    if (const auto program = buildFromBinary(state, *bundle.binaryOf(source), buildOptions(state, source.defines)))
+cl::Program loadBundled(const Device::State& state, const ProgramSource& source, const PrebuiltProgram& prebuilt) {
+    if (const auto program = buildFromBinary(state, prebuilt.binary, buildOptions(state, source.defines)))
         return *program;
-    throw DeviceError("the driver refuses the bundle's binary, which was made for " + bundle.driver +
+    throw DeviceError("the driver refuses the bundle's binary, which was made for " + prebuilt.driver +
                           ". Make a new bundle with `ocl4dnn bundle`",
                       false);
 }
 
-const Bundle* bundleWith(const ProgramSource& source, const ProgramCache& cache) {
-    return cache.bundle() && cache.bundle()->binaryOf(source) ? cache.bundle() : nullptr;
-}
-
 // A bundle's binary is kept apart from every other, since only the self-check says that it computes the same.
 // The caller holds programMutex.
-cl::Program programFor(Device::State& state, const ProgramSource& source, const ProgramCache& cache) {
-    const Bundle* bundle = bundleWith(source, cache);
-    const std::string key = source.key() + (bundle ? bundle->digest : "");
+cl::Program programFor(Device::State& state, const ProgramSource& source, const ProgramStore& cache) {
+    const std::optional<PrebuiltProgram> prebuilt = cache.prebuilt(source);
+    const std::string key = source.key() + (prebuilt ? prebuilt->origin : "");
     if (const cl::Program* known = state.programs.find(key))
         return *known;
-    return state.programs.put(key, bundle ? loadBundled(state, source, *bundle) : build(state, source, cache));
+    return state.programs.put(key, prebuilt ? loadBundled(state, source, *prebuilt) : build(state, source, cache));
 }
 
 } // namespace
@@ -112,8 +107,8 @@ bool Device::hasExtension(std::string_view name) const {
     return state_->extensions.find(" " + std::string(name) + " ") != std::string::npos;
 }
 
-int Device::reportedLaneWidth() const {
-    return state_->laneWidth;
+int Device::reportedSubgroupWidth() const {
+    return state_->subgroupWidth;
 }
 
 bool Device::hasCompiler() const {
@@ -161,7 +156,7 @@ std::shared_ptr<unsigned char> Device::allocatePinned(size_t bytes) {
     return {new unsigned char[bytes], std::default_delete<unsigned char[]>()};
 }
 
-Kernel Device::makeKernel(const ProgramSource& source, const ProgramCache& cache, size_t workGroups,
+Kernel Device::makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,
                           const std::vector<KernelArgument>& arguments) {
     return withOpenCl([&] {
         auto handle = std::make_shared<Kernel::Handle>();
@@ -176,9 +171,9 @@ Kernel Device::makeKernel(const ProgramSource& source, const ProgramCache& cache
     });
 }
 
-Bytes Device::binaryOf(const ProgramSource& source, const ProgramCache& cache) {
-    if (const Bundle* bundle = bundleWith(source, cache))
-        return *bundle->binaryOf(source);
+Bytes Device::binaryOf(const ProgramSource& source, const ProgramStore& cache) {
+    if (const std::optional<PrebuiltProgram> prebuilt = cache.prebuilt(source))
+        return prebuilt->binary;
     const std::lock_guard lock(state_->programMutex);
     return withOpenCl([&] { return programFor(*state_, source, cache).getInfo<CL_PROGRAM_BINARIES>().at(0); });
 }

@@ -1,10 +1,12 @@
 // Thin owners of OpenCL objects. Only this folder's .cpp files see the OpenCL headers.
 #pragma once
 
-#include "program_cache.hpp"
-#include "program_source.hpp"
+#include "device_identity.hpp"
+#include "program_store.hpp"
 
 #include <functional>
+#include <memory>
+#include <stdexcept>
 #include <variant>
 
 namespace cv::ocl4dnn_ext {
@@ -18,8 +20,6 @@ public:
 private:
     bool lacksMemory_;
 };
-
-using Bytes = std::vector<unsigned char>;
 
 struct Buffer {
     struct Handle;
@@ -52,7 +52,7 @@ public:
     const DeviceTraits& reportedTraits() const;
     bool hasExtension(std::string_view name) const;
     // The wavefront or warp size, or zero if the driver does not tell.
-    int reportedLaneWidth() const;
+    int reportedSubgroupWidth() const;
     // Without one, as on an FPGA board, only a bundle's programs can run.
     bool hasCompiler() const;
 
@@ -63,10 +63,10 @@ public:
     std::shared_ptr<unsigned char> allocatePinned(size_t bytes);
 
     // The program is built once, and its macro GROUP_SIZE gives the size of a work-group.
-    Kernel makeKernel(const ProgramSource& source, const ProgramCache& cache, size_t workGroups,
+    Kernel makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,
                       const std::vector<KernelArgument>& arguments);
     // The built program, as a bundle stores it.
-    Bytes binaryOf(const ProgramSource& source, const ProgramCache& cache);
+    Bytes binaryOf(const ProgramSource& source, const ProgramStore& cache);
 
     const State& state() const { return *state_; }
 

@@ -1,6 +1,6 @@
 #include "device_choice.hpp"
 
-#include "../error.hpp"
+#include "common/error.hpp"
 #include "open_device.hpp"
 
 #include <opencv2/core.hpp>

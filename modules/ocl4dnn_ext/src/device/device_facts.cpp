@@ -25,7 +25,7 @@ std::vector<std::pair<std::string, std::string>> factsOf(const Device& device, c
         {"Local memory", kilobytes(traits.localBytes) + " reported, " + kilobytes(probed.localBytes) + " in use"},
         {"Memory", megabytes(traits.memoryBytes) + ", " + megabytes(traits.largestAllocation) + " in one allocation"},
         {"Shares host memory", yesOrNo(traits.sharesHostMemory)},
-        {"Probed subgroups", probed.lanes ? definesFor(probed.lanes).text() : "none"},
+        {"Probed subgroups", probed.subgroups ? definesFor(probed.subgroups).text() : "none"},
         {"Probed matrix units", yesOrNo(probed.hasMatrixUnits)},
         {"Extensions", trimmed(state.extensions)},
     };

@@ -5,15 +5,15 @@
 
 namespace cv::ocl4dnn_ext {
 
-// The versions of opencl/lanes.h.
-enum class LaneVariant { None, Intel, KhronosShuffle, Khronos, Nvidia, Amd, Emulated };
+// The versions of subgroup.h.
+enum class SubgroupVariant { None, Intel, KhronosShuffle, Khronos, Nvidia, Amd, Emulated };
 
-struct Lanes {
-    LaneVariant variant = LaneVariant::None;
+struct Subgroups {
+    SubgroupVariant variant = SubgroupVariant::None;
     int width = 0;
     bool declaresWidth = false; // through cl_intel_required_subgroup_size
 
-    explicit operator bool() const { return variant != LaneVariant::None; }
+    explicit operator bool() const { return variant != SubgroupVariant::None; }
 };
 
 // A GPU's compute unit, as the cost model sees it. The defaults are the H100's, with costs fitted to perf/kernel_sweep.
@@ -51,7 +51,7 @@ struct DeviceTraits {
     ComputeUnit unit;
 
     // Found by probing.
-    Lanes lanes;
+    Subgroups subgroups;
     bool hasMatrixUnits = false;
 
     double peakOperationsPerMicrosecond() const { return 2.0 * multiplyAddsPerCycle * computeUnits * megahertz; }

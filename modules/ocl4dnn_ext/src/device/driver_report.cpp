@@ -47,7 +47,7 @@ std::string amdArchitecture(const DriverReport& report) {
 
 // From gfx1010 on, waves are 32 wide.
 bool isRdna(const DriverReport& report) {
-    return report.laneWidth > 0 ? report.laneWidth == 32 : amdArchitecture(report).rfind("gfx1", 0) == 0;
+    return report.subgroupWidth > 0 ? report.subgroupWidth == 32 : amdArchitecture(report).rfind("gfx1", 0) == 0;
 }
 
 void describeCpu(const DriverReport& report, DeviceTraits& traits) {
@@ -124,9 +124,9 @@ DeviceTraits traitsOf(const DriverReport& report) {
     return traits;
 }
 
-int laneWidthOf(const DriverReport& report) {
+int subgroupWidthOf(const DriverReport& report) {
     // Mesa chooses RDNA's wave size for each kernel.
-    return report.laneWidth == 0 && isAmdGpu(report) && !isRdna(report) ? 64 : report.laneWidth;
+    return report.subgroupWidth == 0 && isAmdGpu(report) && !isRdna(report) ? 64 : report.subgroupWidth;
 }
 
 } // namespace cv::ocl4dnn_ext

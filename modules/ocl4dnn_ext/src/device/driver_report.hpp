@@ -27,7 +27,7 @@ struct DriverReport {
     int nativeVectorWidth = 1;
 
     // From the vendors' attribute queries, and zero without them.
-    int laneWidth = 0;
+    int subgroupWidth = 0;
     int computeCapability = 0; // 61 for NVIDIA's 6.1
 
     bool hasExtension(std::string_view extension) const;
@@ -39,6 +39,6 @@ DeviceIdentity identityOf(const DriverReport& report);
 DeviceTraits traitsOf(const DriverReport& report);
 
 // The wavefront or warp size, or zero where it is not fixed or not known.
-int laneWidthOf(const DriverReport& report);
+int subgroupWidthOf(const DriverReport& report);
 
 } // namespace cv::ocl4dnn_ext

@@ -1,7 +1,7 @@
 // Makes a Device: from a driver, from a profile, or from a driver under a profile's limits.
 #include "open_device.hpp"
 
-#include "../error.hpp"
+#include "common/error.hpp"
 
 #include <algorithm>
 
@@ -41,9 +41,9 @@ DriverReport reportOf(const cl::Device& device) {
     report.nativeVectorWidth = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
     if (report.hasExtension("cl_nv_device_attribute_query")) {
         report.computeCapability = 10 * optionalNumber(device, nvidiaMajor) + optionalNumber(device, nvidiaMinor);
-        report.laneWidth = optionalNumber(device, nvidiaWarpSize);
+        report.subgroupWidth = optionalNumber(device, nvidiaWarpSize);
     } else if (report.hasExtension("cl_amd_device_attribute_query")) {
-        report.laneWidth = optionalNumber(device, amdWavefrontWidth);
+        report.subgroupWidth = optionalNumber(device, amdWavefrontWidth);
     }
     return report;
 }
@@ -53,7 +53,7 @@ std::unique_ptr<Device::State> stateFrom(const DriverReport& report) {
     state->identity = identityOf(report);
     state->traits = traitsOf(report);
     state->extensions = " " + report.extensions + " ";
-    state->laneWidth = laneWidthOf(report);
+    state->subgroupWidth = subgroupWidthOf(report);
     // PoCL compiles every kernel a second time to hand out a binary, and keeps a cache of its own.
     state->cachesOwnPrograms = report.platform.find("Portable Computing Language") != std::string::npos;
     // In Mesa 22.3, rusticl's clFinish does not wait for what an earlier clFlush sent.

@@ -1,7 +1,7 @@
 // The OpenCL side of device.hpp.
 #pragma once
 
-#include "../recently_used.hpp"
+#include "common/recently_used.hpp"
 #include "device.hpp"
 
 #define CL_HPP_ENABLE_EXCEPTIONS
@@ -32,7 +32,7 @@ struct Device::State {
     DeviceIdentity identity;
     DeviceTraits traits;
     std::string extensions;
-    int laneWidth = 0;
+    int subgroupWidth = 0;
     std::string subgroupLanguage; // the option that makes Khronos' subgroup functions visible
     bool cachesOwnPrograms = false;
     bool forgetsFlushedCommands = false;

@@ -1,6 +1,6 @@
 #include "profiles.hpp"
 
-#include "../error.hpp"
+#include "common/error.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -21,27 +21,27 @@ DriverReport reportWith(const Limits& limits) {
     return report;
 }
 
-Profile amd(const std::string& name, const std::string& card, int laneWidth, const Limits& limits) {
+Profile amd(const std::string& name, const std::string& card, int subgroupWidth, const Limits& limits) {
     DriverReport report = reportWith(limits);
     const bool isGfx8 = name.rfind("gfx8", 0) == 0;
     report.platform = "AMD Accelerated Parallel Processing";
     report.name = name;
     report.openClVersion = isGfx8 ? "OpenCL 1.2" : "OpenCL 2.0";
     report.extensions = std::string("cl_amd_device_attribute_query cl_khr_fp16") + (isGfx8 ? "" : " cl_khr_subgroups");
-    report.laneWidth = laneWidth;
+    report.subgroupWidth = subgroupWidth;
     return {name, card, report};
 }
 
-enum class Subgroups { No, Yes };
+enum class HasSubgroups { No, Yes };
 enum class Memory { Shared, Own };
 
-Profile intel(const std::string& name, const std::string& card, Subgroups subgroups, Memory memory,
+Profile intel(const std::string& name, const std::string& card, HasSubgroups subgroups, Memory memory,
               const Limits& limits) {
     DriverReport report = reportWith(limits);
     report.platform = "Intel(R) OpenCL";
     report.name = card;
-    report.openClVersion = subgroups == Subgroups::Yes ? "OpenCL 3.0" : "OpenCL 1.2";
-    if (subgroups == Subgroups::Yes)
+    report.openClVersion = subgroups == HasSubgroups::Yes ? "OpenCL 3.0" : "OpenCL 1.2";
+    if (subgroups == HasSubgroups::Yes)
         report.extensions = "cl_intel_subgroups cl_intel_required_subgroup_size cl_khr_subgroup_shuffle cl_khr_fp16";
     report.sharesHostMemory = memory == Memory::Shared;
     return {name, card, report};
@@ -53,7 +53,7 @@ Profile nvidia(int computeCapability, const std::string& card, const Limits& lim
     report.name = card;
     report.openClVersion = "OpenCL 3.0";
     report.extensions = "cl_nv_device_attribute_query";
-    report.laneWidth = 32;
+    report.subgroupWidth = 32;
     report.computeCapability = computeCapability;
     return {"sm_" + std::to_string(computeCapability), card, report};
 }
@@ -67,10 +67,10 @@ const std::vector<Profile>& profiles() {
         amd("gfx803", "AMD Radeon RX 580", 64, {36, 1340, 256, 32, 3480, 4096}),
         amd("gfx900", "AMD Radeon RX Vega 56", 64, {56, 1471, 256, 64, 6950, 8176}),
         amd("gfx1030", "AMD Radeon RX 6800 XT", 32, {36, 2250, 256, 64, 13900, 16368}),
-        intel("haswell", "Intel HD Graphics 4600", Subgroups::No, Memory::Shared, {20, 1200, 512, 64, 384, 1536}),
-        intel("gen9", "Intel HD Graphics 530", Subgroups::Yes, Memory::Shared, {24, 1150, 256, 64, 3200, 6400}),
-        intel("xe_lp", "Intel Iris Xe Graphics", Subgroups::Yes, Memory::Shared, {96, 1300, 512, 64, 3200, 6400}),
-        intel("arc", "Intel Arc A770", Subgroups::Yes, Memory::Own, {512, 2400, 1024, 64, 4095, 15470}),
+        intel("haswell", "Intel HD Graphics 4600", HasSubgroups::No, Memory::Shared, {20, 1200, 512, 64, 384, 1536}),
+        intel("gen9", "Intel HD Graphics 530", HasSubgroups::Yes, Memory::Shared, {24, 1150, 256, 64, 3200, 6400}),
+        intel("xe_lp", "Intel Iris Xe Graphics", HasSubgroups::Yes, Memory::Shared, {96, 1300, 512, 64, 3200, 6400}),
+        intel("arc", "Intel Arc A770", HasSubgroups::Yes, Memory::Own, {512, 2400, 1024, 64, 4095, 15470}),
         nvidia(61, "NVIDIA GeForce GTX 1080", {20, 1733, 1024, 48, 2048, 8192}),
     };
     return all;

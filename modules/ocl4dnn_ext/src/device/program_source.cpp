@@ -1,8 +1,8 @@
 #include "program_source.hpp"
 
-#include "../embedded_files.hpp"
-#include "../error.hpp"
-#include "digest.hpp"
+#include "common/digest.hpp"
+#include "common/embedded_files.hpp"
+#include "common/error.hpp"
 
 #include <algorithm>
 #include <map>
@@ -16,6 +16,11 @@ struct Assembled {
     std::string text;
     std::string digest;
 };
+
+// No two kernel files have the same name, so an include's folder can be ignored.
+std::string_view withoutFolder(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
 
 std::string_view fileNamed(std::string_view name) {
     for (const EmbeddedFile& file : kernelFiles())
@@ -40,7 +45,7 @@ void append(std::string_view name, std::set<std::string_view>& included, std::st
     constexpr std::string_view directive = "#include \"";
     forEachLine(fileNamed(name), [&](std::string_view line) {
         if (line.substr(0, directive.size()) == directive)
-            append(line.substr(directive.size(), line.rfind('"') - directive.size()), included, text);
+            append(withoutFolder(line.substr(directive.size(), line.rfind('"') - directive.size())), included, text);
         else
             text.append(line).push_back('\n');
     });
@@ -97,12 +102,12 @@ std::string Defines::text(std::string_view prefix) const {
     return text;
 }
 
-Defines definesFor(const Lanes& lanes) {
+Defines definesFor(const Subgroups& subgroups) {
     constexpr std::string_view macros[] = {"LANES_NONE",   "LANES_INTEL", "LANES_KHRONOS_SHUFFLE", "LANES_KHRONOS",
                                            "LANES_NVIDIA", "LANES_AMD",   "LANES_EMULATED"};
-    return {{"LANES", lanes.width},
-            {macros[static_cast<int>(lanes.variant)], 1},
-            {"LANES_REQUIRED_SIZE", lanes.declaresWidth}};
+    return {{"LANES", subgroups.width},
+            {macros[static_cast<int>(subgroups.variant)], 1},
+            {"LANES_REQUIRED_SIZE", subgroups.declaresWidth}};
 }
 
 const std::string& ProgramSource::text() const {

@@ -27,9 +27,9 @@ private:
     std::vector<Define> values_;
 };
 
-Defines definesFor(const Lanes& lanes);
+Defines definesFor(const Subgroups& subgroups);
 
-// A file of src/opencl/, which holds the kernel of the same name, and how to build it.
+// A .cl file, which holds the kernel of the same name, and how to build it.
 struct ProgramSource {
     std::string_view kernel;
     Defines defines;

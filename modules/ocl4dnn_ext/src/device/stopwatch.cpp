@@ -11,12 +11,12 @@ constexpr int microsecondsPerLaunch = 12;
 
 } // namespace
 
-Stopwatch::Stopwatch(Device& device, const ProgramCache& programs)
+Stopwatch::Stopwatch(Device& device, const ProgramStore& programs)
     : device_(device), programs_(programs), queue_(device, Queue::Timing::On) {}
 
 void Stopwatch::delayFor(size_t launches) {
     // A bundle promises that nothing is compiled, and an FPGA would have to be programmed anew for the delay.
-    if (device_.reportedTraits().isCpu || programs_.bundle())
+    if (device_.reportedTraits().isCpu || programs_.hasPrebuiltPrograms())
         return;
     if (!delay_.handle) {
         const int cycles = launchesPerDelay * microsecondsPerLaunch * device_.reportedTraits().megahertz;

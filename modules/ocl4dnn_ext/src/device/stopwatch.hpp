@@ -8,7 +8,7 @@ namespace cv::ocl4dnn_ext {
 // and a kernel that finds it idle takes microseconds longer, so the launches first pile up behind a delay.
 class Stopwatch {
 public:
-    Stopwatch(Device& device, const ProgramCache& programs);
+    Stopwatch(Device& device, const ProgramStore& programs);
 
     Queue& queue() { return queue_; }
 
@@ -22,7 +22,7 @@ private:
     double meanOf(const std::vector<Kernel>& kernels, int passes);
 
     Device& device_;
-    const ProgramCache& programs_;
+    const ProgramStore& programs_;
     Queue queue_;
     Kernel delay_;
 };

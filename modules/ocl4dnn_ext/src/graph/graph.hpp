@@ -26,7 +26,7 @@ struct Node {
     const Kind* as() const {
         return std::get_if<Kind>(&operation);
     }
-    bool onlyRearranges() const { return as<Select>() || as<Reshape>() || as<Concat>(); }
+    bool onlyRearranges() const { return as<StridedView>() || as<Reshape>() || as<Concat>(); }
 };
 
 // Each tensor is written once, and nodes are in an order in which they can run.

@@ -22,8 +22,8 @@ struct OperationWriter {
     std::ostream& text;
 
     void operator()(const Convolution& convolution) const {
-        if (convolution.prefilter)
-            text << "depthwise" << convolution.prefilter->window << " then ";
+        if (convolution.fusedDepthwise)
+            text << "depthwise" << convolution.fusedDepthwise->window << " then ";
         text << "convolution" << convolution.window << " groups " << convolution.groups;
     }
     void operator()(const Pooling& pooling) const {
@@ -126,8 +126,8 @@ double arithmeticOf(const Job& job) {
             perOutput = 2.0 * task.inputs[0].shape[3];
         else if (const auto* recurrence = task.as<Recurrence>())
             perOutput = 2.0 * recurrence->gates() * task.inputs[0].shape[3] / static_cast<double>(task.outputs.size());
-        if (const auto* convolution = task.as<Convolution>(); convolution && convolution->prefilter)
-            perOutput += perOutput * convolution->prefilter->window.taps() / convolution->columns();
+        if (const auto* convolution = task.as<Convolution>(); convolution && convolution->fusedDepthwise)
+            perOutput += perOutput * convolution->fusedDepthwise->window.taps() / convolution->columns();
         for (const Operand& output : task.outputs)
             operations += perOutput * static_cast<double>(elementCount(output.shape));
     }

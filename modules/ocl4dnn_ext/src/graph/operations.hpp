@@ -15,11 +15,11 @@ using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh, std::
     std::exp, std::expm1, std::fabs, std::floor, std::log, std::log1p, std::pow, std::rint, std::sin, std::sinh,
     std::sqrt, std::tan, std::tanh;
 // clang-format on
-#include "../opencl/activation.h"
+#include "activation.h"
 
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 
-// opencl/activation.h gives each kind's parameters. The default is the identity.
+// activation.h gives each kind's parameters. The default is the identity.
 struct Activation {
     ActivationKind kind = RECTIFIER;
     float a = 1;
@@ -68,7 +68,7 @@ struct Convolution {
     Activation activation;
     Residual residual = Residual::None;
     // A depthwise convolution that the input passes through first. This one is then 1x1.
-    std::shared_ptr<const Convolution> prefilter;
+    std::shared_ptr<const Convolution> fusedDepthwise;
 
     int columns() const { return static_cast<int>(bias.size()); }
     bool isLinear() const { return negativeSlopes.empty() && activation.isIdentity() && residual == Residual::None; }
@@ -176,7 +176,7 @@ struct RegionSuppression {
     float overlapThreshold = 0;
 };
 
-// What is left of a recurrent layer once its inputs are projected; opencl/cell.h has the gates' order. Inputs: the
+// What is left of a recurrent layer once its inputs are projected; cell.h has the gates' order. Inputs: the
 // projections as [time][sample][direction][unit][gate], then the initial hidden state and an LSTM's initial cell state
 // as [direction][sample][unit]. Outputs: the hidden states and, if wanted, an LSTM's cell states as
 // [time][sample][direction][unit]. A second direction runs backwards.
@@ -204,7 +204,7 @@ struct HostLayer {
 // The remaining three only rearrange. Placement erases them, or turns them into copies.
 
 // Output axis i walks input axis order[i] from starts[i] in steps of steps[i].
-struct Select {
+struct StridedView {
     Shape order;
     Shape starts;
     Shape steps;
@@ -218,6 +218,6 @@ struct Concat {
 
 using Operation =
     std::variant<Convolution, Pooling, Elementwise, Resample, Softmax, Normalize, DetectionOutput, MatrixProduct,
-                 Unpool, Region, RegionSuppression, Recurrence, HostLayer, Select, Reshape, Concat>;
+                 Unpool, Region, RegionSuppression, Recurrence, HostLayer, StridedView, Reshape, Concat>;
 
 } // namespace cv::ocl4dnn_ext

@@ -1,6 +1,6 @@
 #include "reference.hpp"
 
-#include "../error.hpp"
+#include "common/error.hpp"
 #include "reference_recurrence.hpp"
 #include "reference_region.hpp"
 
@@ -60,9 +60,9 @@ private:
         const int taps = convolution.window.taps();
         const float* weights = &convolution.weights.values()[static_cast<size_t>(column) * channels * taps];
         double sum = convolution.bias[column];
-        if (const Convolution* prefilter = convolution.prefilter.get()) {
+        if (const Convolution* fusedDepthwise = convolution.fusedDepthwise.get()) {
             for (int channel = 0; channel < channels; ++channel)
-                sum += double{prefilter->activation(static_cast<float>(sumOf(*prefilter, channel, at)))} *
+                sum += double{fusedDepthwise->activation(static_cast<float>(sumOf(*fusedDepthwise, channel, at)))} *
                        weights[channel];
             return sum;
         }

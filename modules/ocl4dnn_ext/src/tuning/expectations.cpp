@@ -1,6 +1,6 @@
 #include "expectations.hpp"
 
-#include "../graph/reference.hpp"
+#include "graph/reference.hpp"
 
 #include <algorithm>
 #include <random>
@@ -33,7 +33,8 @@ float sumMagnitude(const Task& task) {
     if (!convolution)
         return 0;
     const size_t depth = convolution->weights.values().size() / convolution->bias.size();
-    const float filtered = convolution->prefilter ? std::max(1.0F, convolution->prefilter->weights.largest() / 4) : 1;
+    const float filtered =
+        convolution->fusedDepthwise ? std::max(1.0F, convolution->fusedDepthwise->weights.largest() / 4) : 1;
     return filtered * convolution->weights.largest() * std::sqrt(static_cast<float>(depth)) / 4;
 }
 

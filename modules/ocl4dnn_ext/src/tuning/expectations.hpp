@@ -1,7 +1,7 @@
 // What a right kernel leaves in a task's outputs.
 #pragma once
 
-#include "../graph/host_arena.hpp"
+#include "graph/host_arena.hpp"
 
 namespace cv::ocl4dnn_ext {
 

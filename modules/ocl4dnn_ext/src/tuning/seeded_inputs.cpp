@@ -1,7 +1,7 @@
 #include "seeded_inputs.hpp"
 
-#include "../graph/reference.hpp"
-#include "../graph/reference_region.hpp"
+#include "graph/reference.hpp"
+#include "graph/reference_region.hpp"
 
 #include <algorithm>
 #include <random>

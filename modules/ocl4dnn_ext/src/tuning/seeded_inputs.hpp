@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../graph/host_arena.hpp"
+#include "graph/host_arena.hpp"
 
 namespace cv::ocl4dnn_ext {
 

@@ -1,8 +1,8 @@
 #include "test_bench.hpp"
 
-#include "../device/second_chance.hpp"
-#include "../graph/memory_plan.hpp"
-#include "limits.hpp"
+#include "compiler/limits.hpp"
+#include "compiler/memory_plan.hpp"
+#include "device/second_chance.hpp"
 #include "seeded_inputs.hpp"
 
 #include <algorithm>
@@ -41,10 +41,10 @@ void tameWeights(Recurrence& recurrence) {
 
 void tameWeights(Convolution& convolution) {
     tame(convolution.weights);
-    if (convolution.prefilter) {
-        const auto prefilter = std::make_shared<Convolution>(*convolution.prefilter);
-        tameWeights(*prefilter);
-        convolution.prefilter = prefilter;
+    if (convolution.fusedDepthwise) {
+        const auto fusedDepthwise = std::make_shared<Convolution>(*convolution.fusedDepthwise);
+        tameWeights(*fusedDepthwise);
+        convolution.fusedDepthwise = fusedDepthwise;
     }
 }
 

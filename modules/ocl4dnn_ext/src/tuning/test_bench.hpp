@@ -5,9 +5,9 @@
 // All but the inputs' elements is poison beforehand, so a stray read shows in the result and a stray write in a guard.
 #pragma once
 
-#include "../device/stopwatch.hpp"
+#include "compiler/target.hpp"
+#include "device/stopwatch.hpp"
 #include "expectations.hpp"
-#include "target.hpp"
 
 #include <set>
 

@@ -1,8 +1,8 @@
 #include "tuner.hpp"
 
+#include "compiler/selection.hpp"
 #include "fewest_programs.hpp"
-#include "migration.hpp"
-#include "selection.hpp"
+#include "store/migration.hpp"
 #include "test_bench.hpp"
 
 #include <algorithm>

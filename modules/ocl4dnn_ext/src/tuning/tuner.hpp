@@ -1,7 +1,7 @@
 // Searches each job's configurations by device time, and stores the winners as the user's tuning.
 #pragma once
 
-#include "target.hpp"
+#include "compiler/target.hpp"
 
 namespace cv::ocl4dnn_ext {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "device/program_cache.hpp"
 #include "scratch_folder.hpp"
-#include "tuning/cache_maintenance.hpp"
+#include "store/cache_maintenance.hpp"
+#include "store/program_cache.hpp"
 
 #include <opencv2/core.hpp>
 

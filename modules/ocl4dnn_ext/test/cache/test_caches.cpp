@@ -1,7 +1,7 @@
 // The caches on a sound disk.
-#include "device/cache_folder.hpp"
+#include "common/recently_used.hpp"
 #include "example_cache.hpp"
-#include "recently_used.hpp"
+#include "store/cache_folder.hpp"
 
 #include <thread>
 

@@ -3,7 +3,7 @@
 #include "sweep.hpp"
 #include "tuning/seeded_inputs.hpp"
 
-#include "graph/memory_plan.hpp"
+#include "compiler/memory_plan.hpp"
 
 #include <opencv2/core.hpp>
 
@@ -110,7 +110,7 @@ TEST(Small, NonFiniteDetection) {
         each.candidatesPerClass = each.rowsPerImage = 8;
     });
     expectContained(detectionFamily(), {{"GROUP_SIZE", 64}}, crowded);
-    Target target = withLanes({LaneVariant::Emulated, 8});
+    Target target = withSubgroups({SubgroupVariant::Emulated, 8});
     expectContained(detectionFamily(), {{"GROUP_SIZE", 8}, {"LANES", 8}}, grouped, target);
 }
 

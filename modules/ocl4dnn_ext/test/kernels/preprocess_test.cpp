@@ -1,13 +1,13 @@
 #include "sweep.hpp"
 
-#include "kernels/arguments.hpp"
+#include "compiler/arguments.hpp"
 
 #include <opencv2/dnn.hpp>
 
 namespace cv::ocl4dnn_ext::test {
 namespace {
 
-#include "opencl/frames.h"
+#include "runtime/frames.h"
 
 // The largest difference from blobFromImage, in grey levels.
 double errorOfPreprocessing(Size from, Size to) {

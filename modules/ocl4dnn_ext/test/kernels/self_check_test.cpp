@@ -1,7 +1,7 @@
 // The self-check must catch each way in which a launch can go wrong.
 #include "sweep.hpp"
 
-#include "tuning/selection.hpp"
+#include "compiler/selection.hpp"
 
 namespace cv::ocl4dnn_ext::test {
 namespace {

@@ -52,16 +52,16 @@ TEST(Small, Detection) {
     sweep(detectionFamily(), {{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, {grouped});
     sweep(detectionFamily(), {{"GROUP_SIZE", 64}},
           {grouped, detection(1, 560, 2, [](DetectionOutput& each) { each.rowsPerImage = 8; })});
-    Target target = withLanes({LaneVariant::Emulated, 8});
+    Target target = withSubgroups({SubgroupVariant::Emulated, 8});
     sweep(detectionFamily(), {{"GROUP_SIZE", 8}, {"LANES", 8}},
           {detection(1, 30, 2, [](DetectionOutput& each) { each.rowsPerImage = 12; })}, target);
 }
 
 TEST(Small, LaneKernels) {
-    Target target = withLanes({LaneVariant::Emulated, 8});
+    Target target = withSubgroups({SubgroupVariant::Emulated, 8});
     const Defines team{{"TEAM", 8}, {"LANES", 8}};
     const Job ragged = convolution({1, 3, 2, 11}, 7, square(2, 1, 1));
-    sweep(laneConvolutionFamily(), {{"ROWS", 4}, {"LANE_COLUMNS", 2}}, {ragged}, target);
+    sweep(subgroupFamily(), {{"ROWS", 4}, {"LANE_COLUMNS", 2}}, {ragged}, target);
     sweep(innerProductFamily(), {{"ROWS", 4}}, {ragged}, target);
     sweep(depthwiseFamily(), {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 1}, {"LANES", 8}},
           {depthwise({1, 3, 3, 8}, square(3, 1, 1))}, target);

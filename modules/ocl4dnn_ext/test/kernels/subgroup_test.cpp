@@ -1,4 +1,4 @@
-// The kernels on opencl/lanes.h. OCL4DNN_TEST_EXPECT_LANES names the version that a runtime must run at every width.
+// The kernels on subgroup.h. OCL4DNN_TEST_EXPECT_LANES names the version that a runtime must run at every width.
 #include "sweep.hpp"
 
 #include "device/abilities.hpp"
@@ -9,42 +9,43 @@
 namespace cv::ocl4dnn_ext::test {
 namespace {
 
-void sweepLaneKernels(const Lanes& lanes) {
-    std::cout << "Running with " << definesFor(lanes).text() << '\n';
-    test::sweepLaneKernels(testSweep(), lanes);
+void sweepSubgroupKernels(const Subgroups& subgroups) {
+    std::cout << "Running with " << definesFor(subgroups).text() << '\n';
+    test::sweepSubgroupKernels(testSweep(), subgroups);
 }
 
 TEST(Subgroups, TheProbeFindsTheExpectedVersion) {
-    const std::map<std::string, LaneVariant> variants{{"none", LaneVariant::None},
-                                                      {"intel", LaneVariant::Intel},
-                                                      {"khronos_shuffle", LaneVariant::KhronosShuffle},
-                                                      {"khronos", LaneVariant::Khronos},
-                                                      {"nvidia", LaneVariant::Nvidia},
-                                                      {"amd", LaneVariant::Amd}};
-    const Lanes found = native().traits.lanes;
-    EXPECT_EQ(static_cast<bool>(found), !plausibleLanes(native().device).empty());
+    const std::map<std::string, SubgroupVariant> variants{{"none", SubgroupVariant::None},
+                                                          {"intel", SubgroupVariant::Intel},
+                                                          {"khronos_shuffle", SubgroupVariant::KhronosShuffle},
+                                                          {"khronos", SubgroupVariant::Khronos},
+                                                          {"nvidia", SubgroupVariant::Nvidia},
+                                                          {"amd", SubgroupVariant::Amd}};
+    const Subgroups found = native().traits.subgroups;
+    EXPECT_EQ(static_cast<bool>(found), !plausibleSubgroups(native().device).empty());
     if (const char* expected = std::getenv("OCL4DNN_TEST_EXPECT_LANES")) {
         EXPECT_EQ(found.variant, variants.at(expected));
     }
-    EXPECT_FALSE(Target(native().device, "", false).traits.lanes);
+    EXPECT_FALSE(Target(native().device, "", false).traits.subgroups);
 }
 
 TEST(Subgroups, EveryWidth) {
-    const bool isNative = static_cast<bool>(native().traits.lanes);
+    const bool isNative = static_cast<bool>(native().traits.subgroups);
     // A GPU has its own widths, but a runtime on the CPU has them all.
     const bool needsAll = native().traits.isCpu && std::getenv("OCL4DNN_TEST_EXPECT_LANES") != nullptr;
     int widths = 0;
     for (const int width : isNative ? Shape{8, 16, 32, 64} : Shape{8, 64}) {
-        Lanes lanes = isNative ? native().traits.lanes : Lanes{LaneVariant::Emulated};
-        const bool hasFixedWidth = lanes.variant == LaneVariant::Nvidia || lanes.variant == LaneVariant::Amd;
-        if (hasFixedWidth && width != lanes.width)
+        Subgroups subgroups = isNative ? native().traits.subgroups : Subgroups{SubgroupVariant::Emulated};
+        const bool hasFixedWidth =
+            subgroups.variant == SubgroupVariant::Nvidia || subgroups.variant == SubgroupVariant::Amd;
+        if (hasFixedWidth && width != subgroups.width)
             continue;
-        lanes.width = width;
-        if (!lanesWork(native().device, native().programs, lanes)) {
+        subgroups.width = width;
+        if (!subgroupsWork(native().device, native().programs, subgroups)) {
             EXPECT_FALSE(needsAll) << "the probe fails at width " << width;
             continue;
         }
-        sweepLaneKernels(lanes);
+        sweepSubgroupKernels(subgroups);
         ++widths;
     }
     EXPECT_GT(widths, 0);
@@ -52,21 +53,21 @@ TEST(Subgroups, EveryWidth) {
 
 // The probe never picks it on a driver that has Intel's version too.
 TEST(Subgroups, KhronosWithShuffle) {
-    if (!native().device.hasExtension("cl_khr_subgroup_shuffle") || !native().traits.lanes)
+    if (!native().device.hasExtension("cl_khr_subgroup_shuffle") || !native().traits.subgroups)
         GTEST_SKIP() << "the device lacks cl_khr_subgroup_shuffle";
-    Lanes lanes = native().traits.lanes;
-    lanes.variant = LaneVariant::KhronosShuffle;
-    ASSERT_TRUE(lanesWork(native().device, native().programs, lanes));
-    sweepLaneKernels(lanes);
+    Subgroups subgroups = native().traits.subgroups;
+    subgroups.variant = SubgroupVariant::KhronosShuffle;
+    ASSERT_TRUE(subgroupsWork(native().device, native().programs, subgroups));
+    sweepSubgroupKernels(subgroups);
 }
 
 TEST(Subgroups, KhronosWithoutShuffle) {
-    if (!native().device.hasExtension("cl_khr_subgroups") || !native().traits.lanes)
+    if (!native().device.hasExtension("cl_khr_subgroups") || !native().traits.subgroups)
         GTEST_SKIP() << "the device lacks cl_khr_subgroups";
-    Lanes lanes = native().traits.lanes;
-    lanes.variant = LaneVariant::Khronos;
-    ASSERT_TRUE(lanesWork(native().device, native().programs, lanes));
-    sweepLaneKernels(lanes);
+    Subgroups subgroups = native().traits.subgroups;
+    subgroups.variant = SubgroupVariant::Khronos;
+    ASSERT_TRUE(subgroupsWork(native().device, native().programs, subgroups));
+    sweepSubgroupKernels(subgroups);
 }
 
 } // namespace

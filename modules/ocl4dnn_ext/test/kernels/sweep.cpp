@@ -30,8 +30,8 @@ Target& asGpu() {
     return testSweep().asGpu();
 }
 
-Target withLanes(const Lanes& lanes) {
-    return testSweep().withLanes(lanes);
+Target withSubgroups(const Subgroups& subgroups) {
+    return testSweep().withSubgroups(subgroups);
 }
 
 void sweep(const Family& family, const Defines& tunables, const std::vector<Job>& jobs, Target& target) {

@@ -13,7 +13,7 @@ Sweep& testSweep();
 // Short for the methods of testSweep().
 Target& native();
 Target& asGpu();
-Target withLanes(const Lanes& lanes);
+Target withSubgroups(const Subgroups& subgroups);
 void sweep(const Family& family, const Defines& tunables, const std::vector<Job>& jobs, Target& target = asGpu());
 void sweepOffered(const std::vector<Job>& jobs, Target& target, const Sweep::Filter& accepts = {});
 

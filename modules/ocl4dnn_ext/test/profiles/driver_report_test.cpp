@@ -1,6 +1,7 @@
 // A card gets its architecture's traits, whichever driver reports it.
 #include "device/abilities.hpp"
 #include "device/profiles.hpp"
+#include "store/program_cache.hpp"
 
 #include <gtest/gtest.h>
 
@@ -14,12 +15,12 @@ auto fieldsOf(const ComputeUnit& unit) {
 }
 
 DriverReport reported(const std::string& platform, const std::string& name, const std::string& extensions,
-                      int computeUnits, size_t largestGroup, int laneWidth = 0) {
+                      int computeUnits, size_t largestGroup, int subgroupWidth = 0) {
     DriverReport report{platform, name, "1.0", "OpenCL 3.0", extensions};
     report.computeUnits = computeUnits;
     report.largestGroup = largestGroup;
     report.localBytes = 64 << 10;
-    report.laneWidth = laneWidth;
+    report.subgroupWidth = subgroupWidth;
     return report;
 }
 
@@ -44,7 +45,7 @@ TEST(DriverReport, AmdOnEachOfItsDrivers) {
     const DriverReport polaris =
         reported("rusticl", "AMD Radeon RX 580 Series (radeonsi, polaris10, LLVM 15.0.7, DRM 3.49)", "", 36, 1024);
     expectLike("gfx803", polaris);
-    EXPECT_EQ(laneWidthOf(polaris), 64);
+    EXPECT_EQ(subgroupWidthOf(polaris), 64);
     expectLike("gfx1030", reported("rusticl", "AMD Radeon RX 6800 XT (radeonsi, navi21, LLVM 17.0.6)", "", 72, 1024));
     EXPECT_EQ(identityOf(reported("rusticl", "AMD Radeon 780M (radeonsi, gfx1103, ACO)", "", 12, 1024)).architecture,
               "gfx1103");
@@ -62,7 +63,7 @@ TEST(DriverReport, AProcessorIsNotItsMakersGpu) {
         DriverReport report = reported("Intel(R) OpenCL", name, "cl_intel_subgroups", 16, 8192);
         report.kind = DeviceKind::Cpu;
         EXPECT_EQ(identityOf(report).architecture, "");
-        EXPECT_EQ(laneWidthOf(report), 0);
+        EXPECT_EQ(subgroupWidthOf(report), 0);
         EXPECT_EQ(traitsOf(report).computeUnits, 16);
         EXPECT_FALSE(traitsOf(report).unit.broadcastsAreFree);
     }
@@ -83,17 +84,17 @@ TEST(DriverReport, TheH100KeepsTheFittedCosts) {
 }
 
 TEST(Profiles, HaveTheirCardsSubgroupsAndMemory) {
-    const std::map<std::string, std::tuple<LaneVariant, int, bool>> expected{
-        {"gfx802", {LaneVariant::Amd, 64, false}},  {"gfx803", {LaneVariant::Amd, 64, false}},
-        {"gfx900", {LaneVariant::Amd, 64, false}},  {"gfx1030", {LaneVariant::Amd, 32, false}},
-        {"haswell", {LaneVariant::None, 0, true}},  {"gen9", {LaneVariant::Intel, 16, true}},
-        {"xe_lp", {LaneVariant::Intel, 16, true}},  {"arc", {LaneVariant::Intel, 16, false}},
-        {"sm_61", {LaneVariant::Nvidia, 32, false}}};
+    const std::map<std::string, std::tuple<SubgroupVariant, int, bool>> expected{
+        {"gfx802", {SubgroupVariant::Amd, 64, false}},  {"gfx803", {SubgroupVariant::Amd, 64, false}},
+        {"gfx900", {SubgroupVariant::Amd, 64, false}},  {"gfx1030", {SubgroupVariant::Amd, 32, false}},
+        {"haswell", {SubgroupVariant::None, 0, true}},  {"gen9", {SubgroupVariant::Intel, 16, true}},
+        {"xe_lp", {SubgroupVariant::Intel, 16, true}},  {"arc", {SubgroupVariant::Intel, 16, false}},
+        {"sm_61", {SubgroupVariant::Nvidia, 32, false}}};
     ASSERT_EQ(profiles().size(), expected.size());
     for (const Profile& profile : profiles()) {
         Device& device = absentDevice(profile);
         const DeviceTraits traits = probeAbilities(device, ProgramCache("", device.identity()));
-        EXPECT_EQ(std::tuple(traits.lanes.variant, traits.lanes.width, traits.sharesHostMemory),
+        EXPECT_EQ(std::tuple(traits.subgroups.variant, traits.subgroups.width, traits.sharesHostMemory),
                   expected.at(profile.name))
             << profile.name;
         EXPECT_FALSE(traits.hasMatrixUnits) << profile.name;

@@ -1,6 +1,6 @@
 // docs/layers.md lists the types that the front end imports, and no others.
-#include "frontend/import.hpp"
-#include "frontend/layer_records.hpp"
+#include "readers/opencv/import.hpp"
+#include "readers/opencv/layer_records.hpp"
 #include "support/files.hpp"
 
 #include <gtest/gtest.h>

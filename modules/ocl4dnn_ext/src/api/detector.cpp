@@ -1,0 +1,255 @@
+// Callers copy their frames into pinned memory side by side, and put them in one line. Whichever thread finds a runner
+// idle takes the head of the line through it: a caller of detect() itself, which saves two wake-ups, or else a worker.
+#include "common/error.hpp"
+#include "frame_runner.hpp"
+#include "pinned_allocator.hpp"
+#include "stub_net.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+using Detections = std::vector<Detection>;
+using Lock = std::unique_lock<std::mutex>;
+
+DetectorSettings validated(const DetectorSettings& settings) {
+    if (std::min(settings.size.width, settings.size.height) < 1 ||
+        std::max(settings.size.width, settings.size.height) > 16384)
+        fail("DetectorSettings::size must be from 1 to 16384 on each side");
+    if (settings.channels != 1 && settings.channels != 3)
+        fail("DetectorSettings::channels must be 1 or 3");
+    if (settings.largestBatch < 1 || settings.largestBatch > 8)
+        fail("DetectorSettings::largestBatch must be from 1 to 8");
+    if (!std::isfinite(settings.scale + settings.mean.dot(Scalar::all(1))) || std::isnan(settings.minScore))
+        fail("DetectorSettings::scale, mean and minScore must be numbers");
+    return settings;
+}
+
+Network detectorIn(dnn::Net net) {
+    if (net.empty())
+        fail("the Net is empty. Load a model into it first, as with cv::dnn::readNet");
+    if (const std::string reason = whyUnusable(net); !reason.empty())
+        fail("a Detector cannot run this Net: " + reason);
+    const std::shared_ptr<Session> session = sessionOf(net);
+    Network network = session ? session->network() : readNetwork(net);
+    const NetworkLayer& last = network.layers.back();
+    if (last.type != "DetectionOutput" || !last.parameters)
+        fail("the Net is no SSD: its last layer, '" + last.name + "', is not OpenCV's DetectionOutput");
+    if (network.inputCount != 1)
+        fail("a Detector feeds one input, but this Net has " + std::to_string(network.inputCount));
+    return network;
+}
+
+} // namespace
+
+class Detector::Impl {
+public:
+    Impl(const dnn::Net& net, const DetectorSettings& settings, const Options& options)
+        : settings_(validated(settings)), network_(detectorIn(net)) {
+        // A layer that we cannot make anew has one instance, which two runners could not share.
+        const bool isCopyable =
+            std::all_of(network_.layers.begin() + 1, network_.layers.end(), std::mem_fn(&NetworkLayer::canBeMadeAnew));
+        Options own = options;
+        for (int count = isCopyable ? 2 : 1; count > 0; --count, own.tuningSeconds = 0)
+            idle_.push_front(
+                runners_.emplace_back(std::make_unique<FrameRunner>(network_, settings_, own, queueing_)).get());
+        allocator_ = pinnedAllocatorFor(runners_[0]->device());
+        slots_.resize((runners_.size() + 1) * settings_.largestBatch + 1);
+    }
+
+    Impl(const Impl&) = delete;
+    Impl& operator=(const Impl&) = delete;
+
+    ~Impl() {
+        Lock lock(mutex_);
+        isClosing_ = true;
+        lock.unlock();
+        work_.notify_all();
+        for (std::thread& worker : workers_)
+            worker.join();
+    }
+
+    Detections detect(const Mat& frame) {
+        Lock lock(mutex_, std::defer_lock);
+        std::future<Detections> result = queueUp(frame, lock);
+        if (!idle_.empty())
+            runHead(lock);
+        wakeWorkers(lock);
+        return result.get();
+    }
+
+    std::future<Detections> submit(const Mat& frame) {
+        Lock lock(mutex_, std::defer_lock);
+        std::future<Detections> result = queueUp(frame, lock);
+        wakeWorkers(lock);
+        return result;
+    }
+
+    void warmUp() {
+        const Mat frame = Mat::zeros(settings_.size, CV_8U);
+        for (const std::unique_ptr<FrameRunner>& runner : runners_)
+            borrow(*runner, [&] {
+                for (int frames = settings_.largestBatch; frames > 0; --frames)
+                    runner->run(std::vector<Mat>(frames, frame));
+            });
+    }
+
+    Report report() {
+        Report result;
+        borrow(*runners_[0], [&] { result = runners_[0]->report(); });
+        return result;
+    }
+
+private:
+    struct Waiting {
+        Mat slot;  // pinned bytes
+        Mat frame; // within them
+        std::promise<Detections> result;
+    };
+
+    // Returns with the lock held.
+    std::future<Detections> queueUp(const Mat& frame, Lock& lock) {
+        requireUsableFrame(frame, settings_, runners_[0]->mostFrameBytes());
+        lock.lock();
+        room_.wait(lock, [&] { return !slots_.empty(); });
+        Waiting waiting{std::move(slots_.back())};
+        slots_.pop_back();
+        lock.unlock();
+        try {
+            waiting.slot.allocator = allocator_;
+            if (waiting.slot.total() < frame.total() * frame.elemSize())
+                waiting.slot.create(frame.rows, frame.cols * frame.channels(), CV_8U);
+            waiting.frame = Mat(frame.size(), frame.type(), waiting.slot.data);
+            frame.copyTo(waiting.frame);
+        } catch (...) {
+            lock.lock();
+            slots_.emplace_back();
+            room_.notify_all();
+            throw;
+        }
+        lock.lock();
+        return line_.emplace_back(std::move(waiting)).result.get_future();
+    }
+
+    void runHead(Lock& lock) {
+        FrameRunner* runner = idle_.back();
+        idle_.pop_back();
+        std::vector<Waiting> batch;
+        for (size_t bytes = 0; !line_.empty() && static_cast<int>(batch.size()) < settings_.largestBatch;) {
+            bytes += deviceBytesOf(line_.front().frame);
+            if (bytes > runner->mostFrameBytes())
+                break;
+            batch.push_back(std::move(line_.front()));
+            line_.pop_front();
+        }
+        lock.unlock();
+        deliver(*runner, batch);
+        lock.lock();
+        for (Waiting& each : batch)
+            slots_.push_back(std::move(each.slot));
+        giveBack(*runner);
+    }
+
+    static void deliver(FrameRunner& runner, std::vector<Waiting>& batch) {
+        std::vector<Detections> found;
+        try {
+            std::vector<Mat> frames;
+            for (const Waiting& each : batch)
+                frames.push_back(each.frame);
+            found = runner.run(frames);
+        } catch (...) {
+            for (Waiting& each : batch)
+                each.result.set_exception(std::current_exception());
+        }
+        for (size_t index = 0; index < found.size(); ++index)
+            batch[index].result.set_value(std::move(found[index]));
+    }
+
+    // The first runner is preferred, so that a single stream never compiles the second.
+    void giveBack(FrameRunner& runner) {
+        idle_.insert(&runner == runners_[0].get() ? idle_.end() : idle_.begin(), &runner);
+        room_.notify_all();
+    }
+
+    // Releases the lock.
+    void wakeWorkers(Lock& lock) {
+        const bool isNeeded = !line_.empty();
+        while (isNeeded && workers_.size() < runners_.size())
+            workers_.emplace_back([this] { work(); });
+        lock.unlock();
+        if (isNeeded)
+            work_.notify_all();
+    }
+
+    void work() {
+        Lock lock(mutex_);
+        while (!isClosing_ || !line_.empty()) {
+            if (!line_.empty() && !idle_.empty() && borrowers_ == 0)
+                runHead(lock);
+            else
+                work_.wait(lock);
+        }
+        work_.notify_all();
+    }
+
+    void borrow(FrameRunner& runner, const std::function<void()>& use) {
+        Lock lock(mutex_);
+        ++borrowers_;
+        room_.wait(lock, [&] { return std::find(idle_.begin(), idle_.end(), &runner) != idle_.end(); });
+        --borrowers_;
+        idle_.erase(std::find(idle_.begin(), idle_.end(), &runner));
+        lock.unlock();
+        // The workers that paused may go on with the other runner.
+        work_.notify_all();
+        std::packaged_task<void()> task(use);
+        task();
+        lock.lock();
+        giveBack(runner);
+        wakeWorkers(lock);
+        task.get_future().get();
+    }
+
+    DetectorSettings settings_;
+    Network network_;
+    std::mutex queueing_;
+    std::vector<std::unique_ptr<FrameRunner>> runners_;
+    MatAllocator* allocator_ = nullptr;
+
+    std::mutex mutex_;
+    std::condition_variable room_; // a slot or a runner has come free
+    std::condition_variable work_;
+    std::deque<FrameRunner*> idle_;
+    std::vector<Mat> slots_;
+    std::deque<Waiting> line_;
+    std::vector<std::thread> workers_;
+    int borrowers_ = 0; // the workers pause for them
+    bool isClosing_ = false;
+};
+
+Detector::Detector(const dnn::Net& net, const DetectorSettings& settings, const Options& options)
+    : impl_(std::make_unique<Impl>(net, settings, options)) {}
+
+Detector::Detector(Detector&&) noexcept = default;
+Detector& Detector::operator=(Detector&&) noexcept = default;
+Detector::~Detector() = default;
+
+void Detector::warmUp() {
+    impl_->warmUp();
+}
+
+std::vector<Detection> Detector::detect(InputArray frame) {
+    return impl_->detect(frame.getMat());
+}
+
+std::future<std::vector<Detection>> Detector::submit(InputArray frame) {
+    return impl_->submit(frame.getMat());
+}
+
+Report Detector::report() const {
+    return impl_->report();
+}
+
+} // namespace cv::ocl4dnn_ext

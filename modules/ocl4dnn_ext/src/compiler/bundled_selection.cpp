@@ -1,0 +1,93 @@
+#include "bundled_selection.hpp"
+
+#include "common/error.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+bool isPrebuilt(const Configuration& configuration, const Job& job, const Target& target) {
+    const std::vector<Launch> launches = configuration.recipe(job, target.traits).launches;
+    return std::all_of(launches.begin(), launches.end(),
+                       [&](const Launch& launch) { return target.bundle->binaryOf(launch.program) != nullptr; });
+}
+
+struct Bundled {
+    std::vector<Candidate> usable;
+    std::string whyNone = "the bundle was made for another model, input shape, precision or release";
+};
+
+Bundled findBundled(const Job& job, const Target& target) {
+    Bundled bundled;
+    const std::vector<std::string> recorded = target.bundle->configurationsOf(target.tuningKeyOf(job));
+    if (recorded.empty())
+        return bundled;
+    const std::vector<Configuration> offered = configurationsFor(job, target.traits);
+    for (const std::string& text : recorded) {
+        const auto same = std::find_if(offered.begin(), offered.end(),
+                                       [&](const Configuration& each) { return each.text() == text; });
+        if (same == offered.end())
+            bundled.whyNone = "the bundle's kernel '" + text + "' is not on offer in this release";
+        else if (isPrebuilt(*same, job, target))
+            bundled.usable.push_back({*same, Origin::Bundle});
+        else
+            for (const Launch& launch : same->recipe(job, target.traits).launches)
+                if (!target.bundle->hasVersionOf(launch.program))
+                    bundled.whyNone = "the bundle's kernel '" + std::string(launch.program.kernel) +
+                                      "' is another release's, and differs from this one's";
+    }
+    return bundled;
+}
+
+bool anyIsPrebuilt(const Job& job, const Target& target) {
+    const std::vector<Configuration> offered = configurationsFor(job, target.traits);
+    return std::any_of(offered.begin(), offered.end(),
+                       [&](const Configuration& each) { return isPrebuilt(each, job, target); });
+}
+
+void note(Shortlist& shortlist, const std::string& text) {
+    shortlist.notes.push_back(text);
+    logWarningOnce(text);
+}
+
+} // namespace
+
+void applyBundle(const Job& job, const Target& target, Shortlist& shortlist) {
+    std::vector<Candidate>& candidates = shortlist.candidates;
+    if (!target.bundle || candidates.empty())
+        return;
+    const bool hasCompiler = target.device.hasCompiler();
+    if (!hasCompiler) {
+        const auto needsCompiler = [&](const Candidate& each) { return !isPrebuilt(each.configuration, job, target); };
+        candidates.erase(std::remove_if(candidates.begin(), candidates.end(), needsCompiler), candidates.end());
+    }
+    const Bundled bundled = findBundled(job, target);
+    if (bundled.usable.empty()) {
+        const char* outcome = hasCompiler          ? "what it lacks is built from source"
+                              : candidates.empty() ? "the device has no compiler for what it lacks"
+                                                   : "other kernels of it stand in";
+        note(shortlist, bundled.whyNone + "; " + outcome + ". Add to it with `ocl4dnn bundle`");
+        return;
+    }
+    shortlist.notes.clear();
+    candidates.insert(candidates.begin(), bundled.usable.begin(), bundled.usable.end());
+    if (!target.programs.hasPrebuiltPrograms())
+        note(shortlist, "the bundle's binaries are for the driver " + target.bundle->driver +
+                            ", so its kernels are built from source. Make a new one with `ocl4dnn bundle`");
+}
+
+std::optional<bool> bundleFuses(const Job& fused, const Job& first, const Job& second, const Target& target) {
+    if (!target.bundle)
+        return std::nullopt;
+    const auto isBundled = [&](const Job& job) { return !findBundled(job, target).usable.empty(); };
+    if (isBundled(fused))
+        return true;
+    if (isBundled(first) && isBundled(second))
+        return false;
+    if (target.device.hasCompiler())
+        return std::nullopt;
+    return anyIsPrebuilt(fused, target) && !(anyIsPrebuilt(first, target) && anyIsPrebuilt(second, target));
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,90 @@
+#include "cost_model.hpp"
+
+#include "graph/shape.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+// In cycles. These and the families' counts are fitted to perf/kernel_sweep on an H100, so they are effective values
+// and not what a disassembly shows.
+constexpr double launchCost = 5460;
+constexpr double memoryLatency = 450;
+constexpr double cpuLaunchCost = 35000;
+constexpr double cpuBytesPerCycle = 32;
+
+// The share of a longest work-group's excess that no other compute unit makes up for.
+constexpr double imbalance = 0.26;
+
+double totalOf(double Effort::*part, const Workload& workload, double turns) {
+    return workload.once.*part + turns * (workload.perTurn.*part);
+}
+
+int issuedWorkItems(const Workload& workload, const ComputeUnit& unit) {
+    return std::max(workload.groupSize, unit.issueWidth);
+}
+
+int groupsInLocalMemory(const Workload& workload, const ComputeUnit& unit) {
+    return static_cast<int>(unit.localBytes / std::max<size_t>(workload.localBytes, 1));
+}
+
+double residentGroups(const Workload& workload, const ComputeUnit& unit) {
+    const int workItems = issuedWorkItems(workload, unit);
+    const int registers = roundUp(workload.registers, unit.registerGranule);
+    return std::max(1, std::min({unit.registers / (registers * workItems), unit.workItems / workItems, unit.groups,
+                                 groupsInLocalMemory(workload, unit)}));
+}
+
+// Puts kernels that overstep the unit's budgets behind those that do not, and the worst of them last.
+double crampedHandicap(const Workload& workload, const ComputeUnit& unit) {
+    const double resident = 1.0 * issuedWorkItems(workload, unit) * std::max(1, groupsInLocalMemory(workload, unit));
+    const double excess = std::max(1.0 * std::max(workload.registers, workload.mostRegisters) / unit.registerBudget,
+                                   unit.fewestResidentWorkItems / resident);
+    return excess > 1 ? 2 * excess : 1;
+}
+
+// A GPU is held back by issue slots, by bandwidth, or by its longest chain of waits; they overlap imperfectly.
+double gpuCycles(const Workload& workload, const DeviceTraits& traits) {
+    const ComputeUnit& unit = traits.unit;
+    const double groups = std::ceil(workload.workGroups / traits.computeUnits);
+    const double unitTurns = workload.meanTurns + imbalance * (workload.mostTurns - workload.meanTurns) / groups;
+    const double issuing = groups * issuedWorkItems(workload, unit) *
+                           totalOf(&Effort::instructions, workload, unitTurns) / traits.multiplyAddsPerCycle;
+    const double moving =
+        groups * workload.groupSize * totalOf(&Effort::bytes, workload, unitTurns) / unit.bytesPerCycle;
+    const auto chain = [&](double turns) {
+        return totalOf(&Effort::waits, workload, turns) * memoryLatency +
+               totalOf(&Effort::instructions, workload, turns) * unit.loneInstructionCycles;
+    };
+    const double waves = std::max(groups / residentGroups(workload, unit), 1.0);
+    const double waiting = std::max(waves * chain(workload.meanTurns), chain(workload.mostTurns));
+    return crampedHandicap(workload, unit) *
+           (launchCost + std::sqrt(issuing * issuing + moving * moving + waiting * waiting));
+}
+
+double cpuCycles(const Workload& workload, const DeviceTraits& traits) {
+    constexpr double instructionsPerCycle = 2;
+    const double workItems = std::ceil(workload.workGroups / traits.computeUnits) * workload.groupSize;
+    return cpuLaunchCost +
+           workItems * (totalOf(&Effort::instructions, workload, workload.meanTurns) / instructionsPerCycle +
+                        totalOf(&Effort::bytes, workload, workload.meanTurns) / cpuBytesPerCycle);
+}
+
+} // namespace
+
+bool fitsOn(const DeviceTraits& traits, const Workload& workload) {
+    return workload.groupSize <= traits.largestGroup && workload.localBytes <= traits.localBytes &&
+           workload.registers * workload.groupSize <= traits.unit.registers;
+}
+
+double estimateMicroseconds(const Workload& workload, const DeviceTraits& traits) {
+    return (traits.isCpu ? cpuCycles(workload, traits) : gpuCycles(workload, traits)) / traits.megahertz;
+}
+
+double estimateStreaming(double bytes, const DeviceTraits& traits) {
+    return (launchCost + bytes / traits.unit.bytesPerCycle / traits.computeUnits) / traits.megahertz;
+}
+
+} // namespace cv::ocl4dnn_ext

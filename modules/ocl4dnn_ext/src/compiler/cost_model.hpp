@@ -1,0 +1,34 @@
+// Estimates a launch's time from counts that a family can give without running it.
+#pragma once
+
+#include "device/device_traits.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// What one work-item does, in all or in one turn of its main loop.
+struct Effort {
+    double instructions = 0;
+    double waits = 0; // round trips to memory that nothing else in the work-item hides
+    double bytes = 0; // that pass through the shared cache
+};
+
+struct Workload {
+    double workGroups = 1;
+    int groupSize = 1;
+    int registers = 32;
+    int mostRegisters = 0; // where a compiler may want more than that; only held against the unit's budget
+    size_t localBytes = 0;
+    Effort once;
+    Effort perTurn;
+    double meanTurns = 0;
+    double mostTurns = 0; // in any one work-group
+};
+
+bool fitsOn(const DeviceTraits& traits, const Workload& workload);
+
+double estimateMicroseconds(const Workload& workload, const DeviceTraits& traits);
+
+// For a launch that does little but move `bytes`.
+double estimateStreaming(double bytes, const DeviceTraits& traits);
+
+} // namespace cv::ocl4dnn_ext

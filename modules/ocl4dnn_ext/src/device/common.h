@@ -1,0 +1,120 @@
+// What every kernel needs: vectors, and access to the arena in either precision.
+//
+// All tensors lie in one buffer. Kernels get it twice, as `source` and as `arena`: they never write what they read
+// through `source`, which lets a driver use its read-only path. The arena's first word says that a half overflowed.
+// Defines:
+//   GROUP_SIZE  work-items in a work-group; every launch has one dimension
+//   VECTOR      adjacent channels that a work-item handles at once: 1, 2, 4, 8 or 16
+#ifndef OCL4DNN_COMMON_H
+#define OCL4DNN_COMMON_H
+
+#include "compiler/arguments.h"
+
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
+#define INLINE static inline __attribute__((always_inline))
+#define DIVIDE_ROUNDING_UP(value, divisor) (((value) + (divisor)-1) / (divisor))
+#define SOURCE const __global float* restrict
+
+// Emulated lanes have barriers in each operation, and CPU drivers take minutes over hundreds of those.
+#if LANES_EMULATED
+#define UNROLL
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+
+#ifndef VECTOR
+#define VECTOR 1
+#endif
+
+// Halves travel in whole words, or compilers take them apart and pack them again.
+#define WORDS_OF_HALVES_1 ushort
+#define WORDS_OF_HALVES_2 uint
+#define WORDS_OF_HALVES_4 uint2
+#define WORDS_OF_HALVES_8 uint4
+#define WORDS_OF_HALVES_16 uint8
+
+#if VECTOR == 1
+typedef float Vector;
+#define readHalves vload_half
+#define writeHalves vstore_half_rte
+#define readFloats(index, pointer) (pointer)[index]
+#define writeFloats(value, index, pointer) (pointer)[index] = (value)
+#define anyOf(condition) (condition)
+#else
+typedef JOIN(float, VECTOR) Vector;
+#define readHalves JOIN(vload_half, VECTOR)
+#define writeHalves JOIN(JOIN(vstore_half, VECTOR), _rte)
+#define readFloats JOIN(vload, VECTOR)
+#define writeFloats JOIN(vstore, VECTOR)
+#define anyOf any
+#endif
+typedef JOIN(WORDS_OF_HALVES_, VECTOR) HalfVector;
+
+// The hint keeps Intel's CPU runtime from spreading already wide work-items across its vector lanes.
+#if VECTOR >= 8
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1), vec_type_hint(Vector))) void
+#else
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#endif
+
+#define LARGEST_HALF 65504.0F
+
+// For dividends that are not negative.
+INLINE int quotient(int dividend, Divisor divisor) {
+    return (mul_hi((uint)dividend, divisor.multiplier) + (uint)dividend) >> divisor.shift;
+}
+
+// Removes the innermost coordinate from `index`, and returns it.
+INLINE int peel(int* index, Divisor size) {
+    const int outer = quotient(*index, size);
+    const int coordinate = *index - outer * size.value;
+    *index = outer;
+    return coordinate;
+}
+
+INLINE float loadScalar(const __global float* arena, int offset, bool isHalf) {
+    return isHalf ? vload_half(offset, (const __global half*)arena) : arena[offset];
+}
+
+// An infinity that was already there is no overflow.
+INLINE void noteOverflow(__global float* arena, Vector values) {
+    float parts[VECTOR];
+    writeFloats(fabs(values), 0, parts);
+    float largest = parts[0];
+    UNROLL
+    for (int i = 1; i < VECTOR; ++i)
+        largest = fmax(largest, parts[i]);
+    if (largest > LARGEST_HALF && largest < INFINITY)
+        arena[0] = 1;
+}
+
+INLINE void storeScalar(__global float* arena, int offset, bool isHalf, float value) {
+    if (!isHalf) {
+        arena[offset] = value;
+        return;
+    }
+    vstore_half_rte(value, offset, (__global half*)arena);
+    noteOverflow(arena, (Vector)value);
+}
+
+// `offset` is a multiple of VECTOR. The casts give one wide access, where vload4 and its kin may give four.
+INLINE Vector loadVector(const __global float* arena, int offset, bool isHalf) {
+    if (!isHalf)
+        return *(const __global Vector*)(arena + offset);
+    const HalfVector bits = *(const __global HalfVector*)((const __global ushort*)arena + offset);
+    return readHalves(0, (const half*)&bits);
+}
+
+INLINE void storeVector(__global float* arena, int offset, bool isHalf, Vector value) {
+    if (!isHalf) {
+        *(__global Vector*)(arena + offset) = value;
+        return;
+    }
+    HalfVector bits;
+    writeHalves(value, 0, (half*)&bits);
+    *(__global HalfVector*)((__global ushort*)arena + offset) = bits;
+    noteOverflow(arena, value);
+}
+
+#endif

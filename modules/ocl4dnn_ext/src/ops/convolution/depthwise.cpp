@@ -1,0 +1,91 @@
+#include "graph/graph.hpp"
+#include "ops/product/product.hpp"
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+int patchSize(const WindowAxis& axis, int block) {
+    return (block - 1) * axis.stride + (axis.size - 1) * axis.dilation + 1;
+}
+
+Blocks blocksFor(const Job& job, const Defines& tunables) {
+    const Shape& output = job.task().outputs[0].shape;
+    return blocksOf(output, job.as<Convolution>()->columns(), tunables["VECTOR"], tunables["BLOCK_HEIGHT"],
+                    tunables["BLOCK_WIDTH"]);
+}
+
+int groupSizeFor(const Defines& tunables, const DeviceTraits& traits) {
+    return tunables["LANES"] != 0 ? tunables["LANES"] : plainGroupSize(traits);
+}
+
+double estimate(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    const Window& window = job.as<Convolution>()->window;
+    const int vector = tunables["VECTOR"];
+    const int outputs = tunables["BLOCK_HEIGHT"] * tunables["BLOCK_WIDTH"];
+    const int loads = patchSize(window.y, tunables["BLOCK_HEIGHT"]) * patchSize(window.x, tunables["BLOCK_WIDTH"]);
+    const int width = traits.isCpu ? 1 : vector;
+    Workload workload;
+    workload.groupSize = groupSizeFor(tunables, traits);
+    workload.workGroups = divideRoundingUp(blocksFor(job, tunables).count, workload.groupSize);
+    workload.registers = std::min(24 + vector * (outputs + loads), 128);
+    // A load in flight holds at least its value and whether it lies in the padding.
+    workload.mostRegisters = 24 + std::max(vector, 2) * (outputs + loads);
+    workload.once = {60.0 + loads * (6 + width) + window.taps() * (2 + outputs * width) + outputs * (10 + 5 * width), 3,
+                     1.0 * job.task().inputs[0].elementBytes() * vector * (loads / 2.0 + outputs)};
+    return estimateMicroseconds(workload, traits);
+}
+
+std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
+    const auto* convolution = job.as<Convolution>();
+    const Operand& input = job.task().inputs[0];
+    if (!convolution || !isDepthwise(*convolution, input.shape))
+        return {};
+    const int vector = widestVector(traits, [&](int width) { return input.holdsVectors(width); });
+    // The kernel unrolls over its whole patch.
+    constexpr int largestPatch = 81;
+    std::vector<Proposal> proposals;
+    for (const auto& [height, width] : {std::pair(1, 1), {1, 2}, {2, 2}, {1, 4}, {2, 4}}) {
+        if (patchSize(convolution->window.y, height) * patchSize(convolution->window.x, width) > largestPatch)
+            continue;
+        const auto add = [&, block = Defines{{"BLOCK_HEIGHT", height}, {"BLOCK_WIDTH", width}}](const Defines& more) {
+            const Defines tunables = Defines(block).add(more);
+            proposals.push_back({tunables, estimate(job, tunables, traits)});
+        };
+        add({{"VECTOR", vector}});
+        if (traits.subgroups && input.strides[3] == 1 && input.shape[3] % traits.subgroups.width == 0 && height == 2)
+            add({{"VECTOR", 1}, {"LANES", traits.subgroups.width}});
+    }
+    return proposals;
+}
+
+Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    const Task& task = job.task();
+    const Convolution& convolution = *task.as<Convolution>();
+    const Window& window = convolution.window;
+    ProgramSource program{"depthwise", tunables};
+    if (tunables["LANES"] != 0)
+        program.defines.add(definesFor(traits.subgroups));
+    program.defines.add(epilogueDefines(job, tunables["VECTOR"]));
+    program.defines.add({{"GROUP_SIZE", groupSizeFor(tunables, traits)},
+                         {"INPUT_HALF", task.inputs[0].isHalf},
+                         {"WHOLE_VECTORS", writesVectors(job, tunables["VECTOR"])},
+                         {"FIXED_HEIGHT", window.y.size},
+                         {"FIXED_WIDTH", window.x.size},
+                         {"STRIDE_Y", window.y.stride},
+                         {"STRIDE_X", window.x.stride},
+                         {"DILATION_Y", window.y.dilation},
+                         {"DILATION_X", window.x.dilation}});
+    const Blocks blocks = blocksFor(job, tunables);
+    return {{launchOf(std::move(program), blocks.count,
+                      {Arena(), Arena(), filterOf(convolution),
+                       byValue(windowLayoutOf(window, task.inputs[0], task.outputs[0].shape)),
+                       byValue(epilogueOf(task, window.taps() * convolution.columns())), byValue(blocks)})}};
+}
+
+} // namespace
+
+Family depthwiseFamily() {
+    return {"depthwise", propose, recipe};
+}
+
+} // namespace cv::ocl4dnn_ext

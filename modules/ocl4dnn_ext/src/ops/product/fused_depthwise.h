@@ -1,0 +1,65 @@
+// A depthwise convolution that a 1x1 one computes in place of loading its input. Each column tile repeats that work,
+// but a launch and a round trip through memory are saved.
+//   weights  at Problem.filterOffset: [tap][channel], then a bias for each channel
+// Defines:
+//   FIXED_HEIGHT, FIXED_WIDTH  the depthwise window, which the window describes
+//   FILTER_CLAMPS              its rectifier has bounds
+//   FILTER_VECTOR              channels at a time: 1, 4 or 8
+#ifndef OCL4DNN_FUSED_DEPTHWISE_H
+#define OCL4DNN_FUSED_DEPTHWISE_H
+
+#include "product.h"
+
+#if FUSED_DEPTHWISE
+#if FILTER_VECTOR == 1
+typedef float Filtered;
+#define readFilteredHalves vload_half
+#else
+typedef JOIN(float, FILTER_VECTOR) Filtered;
+#define readFilteredHalves JOIN(vload_half, FILTER_VECTOR)
+#endif
+
+typedef JOIN(WORDS_OF_HALVES_, FILTER_VECTOR) FilteredHalves;
+
+INLINE Filtered loadUnfiltered(SOURCE source, uint offset, bool inside) {
+#if INPUT_HALF
+    FilteredHalves bits = 0;
+    if (inside)
+        bits = *(const __global FilteredHalves*)((const __global ushort*)source + offset);
+    return readFilteredHalves(0, (const half*)&bits);
+#else
+    Filtered value = 0;
+    if (inside)
+        value = *(const __global Filtered*)(source + offset);
+    return value;
+#endif
+}
+
+// Zero past the last channel.
+INLINE Filtered filtered(SOURCE source, SOURCE weights, Problem problem, Place origin, int channel) {
+    const int safeChannel = min(channel, problem.channels - FILTER_VECTOR);
+    const __global Filtered* filter = (const __global Filtered*)(weights + problem.filterOffset + safeChannel);
+    const uint pitch = (uint)problem.channels / FILTER_VECTOR;
+    Filtered sum = filter[FIXED_HEIGHT * FIXED_WIDTH * pitch];
+    UNROLL
+    for (int y = 0; y < FIXED_HEIGHT; ++y) {
+        UNROLL
+        for (int x = 0; x < FIXED_WIDTH; ++x) {
+            const Place tap = tapAt(problem.window, y, x);
+            const bool inside = tapIsInside(problem.window, origin, tap);
+            sum = loadUnfiltered(source, origin.offset + tap.offset + safeChannel, inside) *
+                      filter[(y * FIXED_WIDTH + x) * pitch] +
+                  sum;
+        }
+    }
+    const ActivationArguments rectifier = problem.filterActivation;
+    sum = sum < 0 ? rectifier.a * sum : sum;
+    if (FILTER_CLAMPS) {
+        sum = sum < rectifier.b ? (Filtered)rectifier.b : sum;
+        sum = sum > rectifier.c ? (Filtered)rectifier.c : sum;
+    }
+    return channel < problem.channels ? sum : (Filtered)0;
+}
+#endif
+
+#endif

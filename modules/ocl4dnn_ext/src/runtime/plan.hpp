@@ -1,0 +1,51 @@
+#pragma once
+
+#include "compiler/placement.hpp"
+#include "compiler/selection.hpp"
+#include "device/queue.hpp"
+
+#include <opencv2/ocl4dnn_ext.hpp>
+
+namespace cv::ocl4dnn_ext {
+
+// One input: its values, or else two ways to make them where the plan keeps it.
+struct Feed {
+    const float* values = nullptr;
+    size_t count = 0;
+    std::function<void(Queue& queue, const Buffer& arena, size_t offset)> toDevice;
+    std::function<void(float* input)> toHost;
+};
+
+// A network compiled for one set of input shapes and outputs. Tensors going in and out are dense FP32.
+class Plan {
+public:
+    virtual ~Plan() = default;
+
+    // What the inputs read must stay as it is until finish() returns.
+    virtual void start(const std::vector<Feed>& inputs) = 0;
+    // Returns false if a value was too large for a half; the outputs are then wrong, in this frame alone.
+    virtual bool finish() = 0;
+    // Holds this frame from finish() to the next start(). If it has an owner, it keeps its memory alive.
+    virtual std::shared_ptr<float> output(size_t index) const = 0;
+    // Leaves outputs that are still held to their holders, so that no later frame overwrites them.
+    virtual void releaseOutputs() {}
+
+    // Where the next frame's input may be put, after finish(), so that start() has nothing to copy. May be null.
+    virtual std::shared_ptr<float> inputMemory(size_t /*index*/) const { return nullptr; }
+
+    // Repeats the last frame with nothing crossing the bus, and waits for it.
+    virtual void repeat() = 0;
+    // Fills in the steps, the launches and the memory.
+    virtual void describe(Report& report) const = 0;
+    // Repeats the last frame, and gives the time of each step.
+    virtual std::vector<double> timeSteps() = 0;
+    virtual double arithmeticOfStep(size_t step) const = 0;
+};
+
+// `choices` has one element for each job. The plan and its methods throw a DeviceError if the device fails.
+std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target);
+
+// Uses no device at all.
+std::unique_ptr<Plan> makeHostPlan(Schedule schedule);
+
+} // namespace cv::ocl4dnn_ext
