@@ -1,8 +1,9 @@
 // Checks and times many configurations on each job of some benchmark rows. The cost model is fitted to its output.
 #include "perf/schedules.hpp"
 
+#include "compiler/fused_pairs.hpp"
 #include "device/device_choice.hpp"
-#include "runtime/choices.hpp"
+#include "ops/registration.hpp"
 #include "store/cache_folder.hpp"
 #include "tuning/test_bench.hpp"
 
@@ -22,7 +23,7 @@ With SHARE and SHARES it only builds that part of the programs into the cache, s
 std::vector<Configuration> promising(const Job& job, const DeviceTraits& traits, int breadth) {
     constexpr double contending = 1.25;
     constexpr double hopeless = 3;
-    const std::vector<Configuration> all = configurationsFor(job, traits);
+    const std::vector<Configuration> all = configurationsFor(job, allFamilies(), traits);
     std::map<const Family*, int> places;
     std::vector<Configuration> chosen;
     for (const Configuration& each : all) {
@@ -68,7 +69,7 @@ int run(const std::vector<std::string>& arguments) {
     const auto sweep = [&](const std::string& id, bool usesSubgroups, const std::function<Schedule()>& schedule) {
         if (!std::regex_search(id, wanted))
             return;
-        Target target(chooseDevice(""), resolveCacheFolder(""), usesSubgroups);
+        Target target(chooseDevice(""), allFamilies(), resolveCacheFolder(""), usesSubgroups);
         for (const Job& job : jobsToTune(schedule(), target)) {
             const std::vector<Configuration> configurations = promising(job, target.traits, std::stoi(arguments[1]));
             if (configurations.empty() || !done.insert(target.tuningKeyOf(job)).second)

@@ -1,7 +1,7 @@
 #include "perf/schedules.hpp"
 
-#include "graph/passes.hpp"
-#include "readers/opencv/import.hpp"
+#include "ops/optimize.hpp"
+#include "readers/opencv/import_graph.hpp"
 
 namespace perf {
 
@@ -13,8 +13,8 @@ namespace {
 Schedule scheduleOf(dnn::Net net, const Shape& input, support::Accuracy accuracy) {
     const SizedNetwork sized = sizeNetwork(readNetwork(net), {Format{input}}, SIZE_MAX);
     Graph graph = importGraph(sized, net.getUnconnectedOutLayers(), Processor::Device);
-    optimize(graph);
-    return place(std::move(graph), accuracy == support::Accuracy::Fp16);
+    optimize(graph, accuracy == support::Accuracy::Fp16 ? ElementType::Float16 : ElementType::Float32);
+    return place(std::move(graph));
 }
 
 } // namespace

@@ -1,8 +1,9 @@
 // The shipped tuning must stay usable as kernels, their descriptions and the graph's passes change.
 #include "perf/schedules.hpp"
 
+#include "compiler/fused_pairs.hpp"
 #include "device/device_choice.hpp"
-#include "runtime/choices.hpp"
+#include "ops/registration.hpp"
 
 #include <gtest/gtest.h>
 
@@ -13,7 +14,7 @@ namespace {
 
 // Only choices are made, so any device can stand in.
 Target targetLike(const std::string& name, bool usesSubgroups) {
-    Target target(chooseDevice(""), "", false);
+    Target target(chooseDevice(""), allFamilies(), "", false);
     target.configurations = ConfigurationCache("", {name, "sm_90", "any driver"});
     target.isPortable = !usesSubgroups;
     target.traits = {false, 132, 1980, 128, 4, 1024, size_t{usesSubgroups ? 96U : 48U} << 10, SIZE_MAX, SIZE_MAX};
@@ -34,10 +35,9 @@ TEST(ShippedTuning, CoversEveryJobOfItsNetworksWithTodaysKernels) {
                                            std::pair("NVIDIA H200", Origin::ArchitectureTuning)}) {
             const Target target = targetLike(name, row.subgroups);
             for (const Job& job : jobsToTune(schedule, target)) {
-                std::set<std::string> inUse;
-                const Shortlist shortlist = shortlistFor(job, target, inUse);
-                EXPECT_EQ(shortlist.candidates.at(0).origin, origin) << row.id << ": " << describe(job);
-                EXPECT_EQ(shortlist.notes, std::vector<std::string>()) << row.id << ": " << describe(job);
+                const Choice choice = rankConfigurations(job, target);
+                EXPECT_EQ(choice.configurations.at(0).origin, origin) << row.id << ": " << describe(job);
+                EXPECT_EQ(choice.fallbackReasons, std::vector<std::string>()) << row.id << ": " << describe(job);
                 ++jobs;
             }
         }

@@ -177,15 +177,18 @@ void soakSizes(const Subject& subject, int count) {
     Net net = subject.newNet();
     const auto runAt = [&](cv::Size size) { checkedFrame(net, subject.pictureOf(size, size.area())); };
     const cv::Size smallest = subject.size() - cv::Size(sizesPerSide, sizesPerSide) / 2;
+    // Pinned blocks are kept, and none will be larger than these need.
+    for (int beyond = 0; beyond < 4; ++beyond)
+        runAt(smallest + cv::Size(sizesPerSide + beyond, sizesPerSide));
     MemoryWatch watch("Sizes", count);
     for (int number = 1; number <= count; ++number) {
         // A step that is prime to the number of sizes visits each once, and mixes large and small from the start.
         const int place = number * 3863 % (sizesPerSide * sizesPerSide);
         runAt(smallest + cv::Size(place % sizesPerSide, place / sizesPerSide));
         if (watch.isDue(number)) {
-            // A Net keeps its last four plans, so these make one sample comparable with the next.
-            for (int plan = 1; plan <= 4; ++plan)
-                runAt(smallest - cv::Size(plan, plan));
+            // A Net keeps its last 64 plans, so these make one sample comparable with the next.
+            for (int plan = 0; plan < 64; ++plan)
+                runAt(smallest - cv::Size(1 + plan % 8, 1 + plan / 8));
             watch.sample(number);
         }
     }

@@ -85,7 +85,7 @@ Report runOnDevice(const Model& model, const Options& options, const Visitor& vi
         throw std::runtime_error("no part of the model would run on a device");
     Engine& engine = session->engine();
     engine.observeChoices([&](const Job& job, const Choice& choice) {
-        if (choice.candidate)
+        if (choice.first())
             visit(job, choice, engine.target());
         else if (!job.as<HostLayer>())
             refuse(choice);
@@ -135,7 +135,7 @@ int bundle(const ModelArguments& arguments, const std::string& file, const std::
     const Options source = compiles ? model.options() : withBundle(model.options(), binariesIn(binariesFolder, model));
     std::set<ProgramName> added;
     const Report first = runOnDevice(model, source, [&](const Job& job, const Choice& choice, Target& target) {
-        const Configuration& configuration = choice.candidate->configuration;
+        const Configuration& configuration = *choice.first();
         bundle.prefer(target.tuningKeyOf(job), configuration.text());
         for (const Launch& launch : configuration.recipe(job, target.traits).launches) {
             if (!compiles && !target.bundle->binaryOf(launch.program))
@@ -148,7 +148,7 @@ int bundle(const ModelArguments& arguments, const std::string& file, const std::
         addPreprocessing(bundle, model);
     const Report second =
         runOnDevice(model, withBundle(model.options(), bundle), [](const Job&, const Choice& choice, Target&) {
-            if (choice.candidate->origin != Origin::Bundle)
+            if (choice.first()->origin != Origin::Bundle)
                 refuse(choice);
         });
     write(bundle, file);

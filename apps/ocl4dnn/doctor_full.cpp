@@ -1,7 +1,7 @@
 #include "doctor.hpp"
 #include "isolation.hpp"
-#include "kernel_sweep.hpp"
 #include "model.hpp"
+#include "ops/whole_sweep.hpp"
 #include "report_text.hpp"
 #include "support/files.hpp"
 #include "support/models.hpp"
@@ -76,7 +76,7 @@ bool runCase(const test::SweepCase& sweepCase, const Options& options) {
     test::Sweep sweep(engine.target(), [&](const test::Trial& trial) {
         beginWork("running " + trial.text(), patienceWith(trial.target));
         ++trials;
-        inHalves += trial.job.task().inputs[0].isHalf;
+        inHalves += trial.job.task().inputs[0].isHalf();
         onLanes += trial.configuration.recipe(trial.job, trial.target.traits).launches[0].program.defines["LANES"] != 0;
         if (const std::string fault = trial.run(); !fault.empty() && ++failures <= mostShown)
             std::cout << trial.text() << ": " << oneLine(fault) << '\n';

@@ -2,7 +2,7 @@
 
 #include "device/abilities.hpp"
 #include "device/build_options.hpp"
-#include "readers/opencv/import.hpp"
+#include "readers/opencv/net_reader.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -23,7 +23,9 @@ void writeText(const fs::path& file, const std::string& text) {
         throw std::runtime_error("cannot write " + file.string() + ": " + std::strerror(errno));
 }
 
-Request requestFor(cv::dnn::Net& net, const std::vector<Shape>& shapes, const Target& target) {
+} // namespace
+
+std::vector<ForeseenStep> foreseeSteps(Engine& engine, cv::dnn::Net& net, const std::vector<Shape>& shapes) {
     if (const std::string reason = whyUnusable(net); !reason.empty())
         throw std::runtime_error("no part of the model would run on a device: " + reason);
     std::vector<Format> inputs;
@@ -31,15 +33,8 @@ Request requestFor(cv::dnn::Net& net, const std::vector<Shape>& shapes, const Ta
         inputs.push_back({shape});
     std::vector<int> outputs = net.getUnconnectedOutLayers();
     std::sort(outputs.begin(), outputs.end());
-    return {"", [sized = sizeNetwork(readNetwork(net), inputs, target.arenaLimit()), outputs](Processor processor) {
-                return importGraph(sized, outputs, processor);
-            }};
-}
-
-} // namespace
-
-std::vector<ForeseenStep> foreseeSteps(Engine& engine, cv::dnn::Net& net, const std::vector<Shape>& inputs) {
-    return engine.foresee(requestFor(net, inputs, engine.target()));
+    NetReader reader(readNetwork(net), engine.target().arenaLimit());
+    return engine.foresee(reader.requestFor(inputs, outputs));
 }
 
 std::string fileStemOf(const ProgramSource& program) {

@@ -1,4 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+# Only the tool and the tests need the sweep.
+set(sweep_sources ${sources})
+list(FILTER sweep_sources INCLUDE REGEX "sweep[^/]*$")
+list(REMOVE_ITEM sources ${sweep_sources})
 
 # embed_files(FUNCTION PATTERN...)
 function(embed_files function)
@@ -36,7 +40,13 @@ set_target_properties(ocl4dnn_ext PROPERTIES
 # OpenCV's layer factory keeps pointers into the library, so it must never be unloaded.
 target_link_options(ocl4dnn_ext PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
-add_subdirectory(sweep)
+# Every kernel family over odd shapes. The kernel tests and `ocl4dnn doctor --full` both run it.
+add_library(ocl4dnn_sweep OBJECT EXCLUDE_FROM_ALL ${sweep_sources})
+target_link_libraries(ocl4dnn_sweep PUBLIC ocl4dnn_ext_objects)
+set_target_properties(ocl4dnn_sweep PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# It only lists shapes, which takes longer to optimise than it will ever run.
+target_compile_options(ocl4dnn_sweep PRIVATE -O0)
+
 if(OCL4DNN_BUILD_TESTS AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/test/CMakeLists.txt")
   add_subdirectory(test)
 endif()

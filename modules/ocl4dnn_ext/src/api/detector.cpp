@@ -35,6 +35,7 @@ Network detectorIn(dnn::Net net) {
         fail("a Detector cannot run this Net: " + reason);
     const std::shared_ptr<Session> session = sessionOf(net);
     Network network = session ? session->network() : readNetwork(net);
+    network.rereadWeights();
     const NetworkLayer& last = network.layers.back();
     if (last.type != "DetectionOutput" || !last.parameters)
         fail("the Net is no SSD: its last layer, '" + last.name + "', is not OpenCV's DetectionOutput");

@@ -1,7 +1,6 @@
 #include "frame_runner.hpp"
 
 #include "common/error.hpp"
-#include "readers/opencv/import.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -16,7 +15,7 @@ struct Row {
 
 FrameRunner::FrameRunner(const Network& network, const DetectorSettings& settings, const Options& options,
                          std::mutex& queueing)
-    : network_(network), queueing_(queueing), settings_(settings), engine_(options),
+    : queueing_(queueing), settings_(settings), engine_(options), reader_(network, engine_.target().arenaLimit()),
       boxesAreInPixels_(!network.layers.back().parameters->get<bool>("normalized_bbox", true)) {
     batchOf(1);
     preprocessor_.emplace(settings, engine_.target());
@@ -30,14 +29,13 @@ FrameRunner::FrameRunner(const Network& network, const DetectorSettings& setting
 const FrameRunner::Batch& FrameRunner::batchOf(int images) {
     if (const auto known = batches_.find(images); known != batches_.end())
         return known->second;
-    const Shape input{images, settings_.channels, settings_.size.height, settings_.size.width};
-    const SizedNetwork sized = sizeNetwork(network_, {{input}}, engine_.target().arenaLimit());
-    if (sized.back()->inputs[0][0] != images)
+    const std::vector<Format> input{{{images, settings_.channels, settings_.size.height, settings_.size.width}}};
+    const std::shared_ptr<const LayerFormats> formats = reader_.formatsFor(input);
+    const Pin boxes = reader_.network().layers.back().inputs.at(0);
+    if (formats->at(boxes.layer)[boxes.port].shape.at(0) != images)
         fail("this network cannot take a batch. Leave DetectorSettings::largestBatch at 1");
-    const auto makeGraph = [sized](Processor processor) {
-        return importGraph(sized, {static_cast<int>(sized.size()) - 1}, processor);
-    };
-    return batches_[images] = {{toText(input), makeGraph}, sized.back()->outputs[0][2]};
+    return batches_[images] = {reader_.requestFor(input, {static_cast<int>(formats->size()) - 1}),
+                               formats->back()[0].shape[2]};
 }
 
 std::vector<std::vector<Detection>> FrameRunner::run(const std::vector<Mat>& frames) {

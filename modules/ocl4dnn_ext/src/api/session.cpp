@@ -1,19 +1,22 @@
 #include "session.hpp"
 
 #include "pinned_allocator.hpp"
-#include "readers/opencv/import.hpp"
 
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
 
-Session::Session(Network network, std::unique_ptr<Engine> engine)
-    : network_(std::move(network)), watch_(network_), convertedInputs_(network_.inputCount),
-      movedBlobs_(network_.inputCount), engine_(std::move(engine)), isWanted_(network_.layers.size()) {}
+Session::Session(Network original, std::unique_ptr<Engine> engine)
+    : reader_(std::move(original), engine->target().arenaLimit()), watch_(network()),
+      convertedInputs_(network().inputCount), movedBlobs_(network().inputCount), engine_(std::move(engine)),
+      isWanted_(network().layers.size()) {
+    // Another Net may have read them before an edit.
+    reader_.rereadWeights();
+}
 
 void Session::attachInputs(const dnn::Net& net) {
     inputLayer_ = &inputLayerOf(net);
-    inputLayer_->blobs.resize(network_.inputCount);
+    inputLayer_->blobs.resize(network().inputCount);
     for (std::vector<Mat>* blobs : {&inputLayer_->blobs, &convertedInputs_})
         for (Mat& blob : *blobs)
             blob.allocator = pinnedAllocatorFor(engine_->target().device);
@@ -23,9 +26,7 @@ void Session::sizeFor(const std::vector<Shape>& shapes) {
     std::vector<Format> inputs;
     for (const Shape& shape : shapes)
         inputs.push_back({shape, typeOf(*inputLayer_, inputs.size())});
-    if (lastSized_ && outputFormats(0) == inputs)
-        return;
-    lastSized_ = std::make_shared<const SizedNetwork>(sizeNetwork(network_, inputs, engine_->target().arenaLimit()));
+    lastSized_ = reader_.formatsFor(inputs);
 }
 
 void Session::beginSetUp(const std::vector<Shape>& inputs) {
@@ -33,40 +34,34 @@ void Session::beginSetUp(const std::vector<Shape>& inputs) {
     request_.reset();
     // A stock Net now moves to new blobs, so those that the program holds keep their values.
     engine_->releaseOutputs();
+    // Another plan is about to lay the arena out in its own way.
+    for (size_t port = 0; port < convertedInputs_.size(); ++port) {
+        moveOutOfPlan(port);
+        convertedInputs_[port].release();
+    }
     // OpenCV decides this once for each size, and then scales a float input in place again at every forward.
     inputLayer_->skipsConversion = true;
 }
 
 void Session::updateBlobs(int layer, const std::vector<Mat>& blobs) {
-    std::vector<Mat>& known = network_.layers[layer].blobs;
-    const auto isSame = [](const Mat& a, const Mat& b) { return a.data == b.data; };
-    if (!std::equal(known.begin(), known.end(), blobs.begin(), blobs.end(), isSame)) {
-        known = blobs;
-        forgetCompiled();
-    }
+    if (reader_.setBlobs(layer, blobs))
+        forgetPlans();
 }
 
 void Session::updateParameter(int layer, const std::string& name, float value) {
-    std::optional<dnn::LayerParams>& parameters = network_.layers[layer].parameters;
-    if (parameters && !(parameters->has(name) && parameters->get<float>(name) == value)) {
-        parameters->set(name, value);
-        forgetCompiled();
-    }
+    if (reader_.setParameter(layer, name, value))
+        forgetPlans();
 }
 
-void Session::forgetCompiled() {
-    watch_ = WeightWatch(network_);
+void Session::forgetPlans() {
+    watch_ = WeightWatch(network());
     engine_->forgetPlans();
-    lastSized_.reset();
     request_.reset();
 }
 
 void Session::makeRequest() {
     sizeFor(inputShapes_);
     requested_ = lastSized_;
-    std::string key;
-    for (const Format& input : outputFormats(0))
-        key += toText(input.shape) + ":" + std::to_string(input.type) + " ";
     std::vector<int> wanted;
     firstOutputs_.assign(isWanted_.size(), 0);
     size_t outputs = 0;
@@ -77,13 +72,14 @@ void Session::makeRequest() {
             outputs += outputFormats(layer).size();
         }
     }
-    request_ = {key + toText(wanted),
-                [sized = requested_, wanted](Processor processor) { return importGraph(*sized, wanted, processor); }};
+    request_ = reader_.requestFor(outputFormats(0), wanted);
 }
 
 void Session::startFrame() {
-    if (watch_.seesAnEdit())
-        forgetCompiled();
+    if (watch_.seesAnEdit()) {
+        reader_.rereadWeights();
+        forgetPlans();
+    }
     // OpenCV sets a Net up again when an input's shape changes, but not its type.
     for (size_t port = 0; request_ && port < convertedInputs_.size(); ++port)
         if (typeOf(*inputLayer_, port) != outputType(0, port))
@@ -100,13 +96,19 @@ Feed Session::feedOf(size_t port) {
     Mat& blob = inputLayer_->blobs[port];
     const float* values = floatsOf(*inputLayer_, port, convertedInputs_[port]);
     // The converted values are about to take its place in the plan, and the next frame converts it again.
-    if (values != blob.ptr<float>() && blob.data == std::exchange(movedBlobs_[port], nullptr)) {
-        Mat own;
-        own.allocator = blob.allocator;
-        blob.copyTo(own);
-        blob = own;
-    }
+    if (values != blob.ptr<float>())
+        moveOutOfPlan(port);
     return {values, blob.total()};
+}
+
+void Session::moveOutOfPlan(size_t port) {
+    Mat& blob = inputLayer_->blobs[port];
+    if (const uchar* inPlan = std::exchange(movedBlobs_[port], nullptr); !inPlan || blob.data != inPlan)
+        return;
+    Mat own;
+    own.allocator = blob.allocator;
+    blob.copyTo(own);
+    blob = own;
 }
 
 // The next setInput() then writes straight to where the kernels read.
@@ -130,7 +132,7 @@ Mat Session::output(int layer, size_t port) {
     engine_->finish();
     for (; !feeds_.empty(); feeds_.pop_back())
         moveIntoPlan(feeds_.size() - 1, feeds_.back().values);
-    const Shape& shape = requested_->at(layer)->stockOutputs[port].shape;
+    const Shape& shape = requested_->at(layer)[port].shape;
     std::shared_ptr<float> values = engine_->output(firstOutputs_[layer] + port);
     Mat result(static_cast<int>(shape.size()), shape.data(), CV_32F, values.get());
     // A smaller output costs less to copy than its memory would to replace.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "readers/opencv/input_layer.hpp"
-#include "readers/opencv/sized_layer.hpp"
+#include "readers/opencv/net_reader.hpp"
 #include "runtime/engine.hpp"
 #include "weight_watch.hpp"
 
@@ -12,7 +12,7 @@ class Session {
 public:
     Session(Network network, std::unique_ptr<Engine> engine);
 
-    const Network& network() const { return network_; }
+    const Network& network() const { return reader_.network(); }
     Engine& engine() { return *engine_; }
 
     // Takes over the conversion and the storage of this Net's inputs. The Net must outlive every frame.
@@ -20,7 +20,7 @@ public:
 
     // OpenCV asks for shapes from the inputs onwards, and also for sizes that it never runs.
     void sizeFor(const std::vector<Shape>& shapes);
-    const std::vector<Format>& outputFormats(int layer) const { return lastSized_->at(layer)->stockOutputs; }
+    const std::vector<Format>& outputFormats(int layer) const { return lastSized_->at(layer); }
 
     // While OpenCV sets the Net up.
     void beginSetUp(const std::vector<Shape>& inputs);
@@ -34,26 +34,27 @@ public:
     bool isWanted(int layer) const { return isWanted_[layer]; }
     // Waits for the frame. Valid until the next one starts, and only a large one owns its memory.
     Mat output(int layer, size_t port);
-    int outputType(int layer, size_t port) const { return requested_->at(layer)->stockOutputs[port].type; }
+    int outputType(int layer, size_t port) const { return requested_->at(layer)[port].type; }
 
 private:
-    void forgetCompiled();
+    void forgetPlans();
     void makeRequest();
     Feed feedOf(size_t port);
+    void moveOutOfPlan(size_t port);
     void moveIntoPlan(size_t port, const float* values);
 
-    Network network_;
+    NetReader reader_;
     WeightWatch watch_;
     InputLayer* inputLayer_ = nullptr;
     std::vector<Mat> convertedInputs_;
     std::vector<const uchar*> movedBlobs_; // where an input that needed no conversion lies in a plan
     std::unique_ptr<Engine> engine_;       // destroyed first, since a frame may still be reading the inputs
-    std::shared_ptr<const SizedNetwork> lastSized_;
+    std::shared_ptr<const LayerFormats> lastSized_;
 
     std::vector<Shape> inputShapes_;
     std::vector<bool> isWanted_;
     std::optional<Request> request_;
-    std::shared_ptr<const SizedNetwork> requested_;
+    std::shared_ptr<const LayerFormats> requested_;
     std::vector<Feed> feeds_;          // of the frame that is running
     std::vector<size_t> firstOutputs_; // by layer
 };

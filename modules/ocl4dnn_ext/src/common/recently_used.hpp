@@ -50,6 +50,18 @@ public:
         }
     }
 
+    void clear() {
+        places_.clear();
+        entries_.clear();
+        weight_ = 0;
+    }
+
+    template <typename Visitor>
+    void forEach(const Visitor& visit) const {
+        for (const Entry& entry : entries_)
+            visit(entry.value);
+    }
+
     bool empty() const { return entries_.empty(); }
 
 private:

@@ -14,7 +14,7 @@ bool isPrebuilt(const Configuration& configuration, const Job& job, const Target
 }
 
 struct Bundled {
-    std::vector<Candidate> usable;
+    std::vector<Configuration> usable;
     std::string whyNone = "the bundle was made for another model, input shape, precision or release";
 };
 
@@ -23,14 +23,14 @@ Bundled findBundled(const Job& job, const Target& target) {
     const std::vector<std::string> recorded = target.bundle->configurationsOf(target.tuningKeyOf(job));
     if (recorded.empty())
         return bundled;
-    const std::vector<Configuration> offered = configurationsFor(job, target.traits);
+    const std::vector<Configuration> offered = target.configurationsFor(job);
     for (const std::string& text : recorded) {
         const auto same = std::find_if(offered.begin(), offered.end(),
                                        [&](const Configuration& each) { return each.text() == text; });
         if (same == offered.end())
             bundled.whyNone = "the bundle's kernel '" + text + "' is not on offer in this release";
         else if (isPrebuilt(*same, job, target))
-            bundled.usable.push_back({*same, Origin::Bundle});
+            bundled.usable.push_back({same->tunables, same->microseconds, same->family, Origin::Bundle});
         else
             for (const Launch& launch : same->recipe(job, target.traits).launches)
                 if (!target.bundle->hasVersionOf(launch.program))
@@ -41,40 +41,40 @@ Bundled findBundled(const Job& job, const Target& target) {
 }
 
 bool anyIsPrebuilt(const Job& job, const Target& target) {
-    const std::vector<Configuration> offered = configurationsFor(job, target.traits);
+    const std::vector<Configuration> offered = target.configurationsFor(job);
     return std::any_of(offered.begin(), offered.end(),
                        [&](const Configuration& each) { return isPrebuilt(each, job, target); });
 }
 
-void note(Shortlist& shortlist, const std::string& text) {
-    shortlist.notes.push_back(text);
+void note(Choice& choice, const std::string& text) {
+    choice.fallbackReasons.push_back(text);
     logWarningOnce(text);
 }
 
 } // namespace
 
-void applyBundle(const Job& job, const Target& target, Shortlist& shortlist) {
-    std::vector<Candidate>& candidates = shortlist.candidates;
-    if (!target.bundle || candidates.empty())
+void applyBundle(const Job& job, const Target& target, Choice& choice) {
+    std::vector<Configuration>& ranked = choice.configurations;
+    if (!target.bundle || ranked.empty())
         return;
     const bool hasCompiler = target.device.hasCompiler();
     if (!hasCompiler) {
-        const auto needsCompiler = [&](const Candidate& each) { return !isPrebuilt(each.configuration, job, target); };
-        candidates.erase(std::remove_if(candidates.begin(), candidates.end(), needsCompiler), candidates.end());
+        const auto needsCompiler = [&](const Configuration& each) { return !isPrebuilt(each, job, target); };
+        ranked.erase(std::remove_if(ranked.begin(), ranked.end(), needsCompiler), ranked.end());
     }
     const Bundled bundled = findBundled(job, target);
     if (bundled.usable.empty()) {
-        const char* outcome = hasCompiler          ? "what it lacks is built from source"
-                              : candidates.empty() ? "the device has no compiler for what it lacks"
-                                                   : "other kernels of it stand in";
-        note(shortlist, bundled.whyNone + "; " + outcome + ". Add to it with `ocl4dnn bundle`");
+        const char* outcome = hasCompiler      ? "what it lacks is built from source"
+                              : ranked.empty() ? "the device has no compiler for what it lacks"
+                                               : "other kernels of it stand in";
+        note(choice, bundled.whyNone + "; " + outcome + ". Add to it with `ocl4dnn bundle`");
         return;
     }
-    shortlist.notes.clear();
-    candidates.insert(candidates.begin(), bundled.usable.begin(), bundled.usable.end());
+    choice.fallbackReasons.clear();
+    ranked.insert(ranked.begin(), bundled.usable.begin(), bundled.usable.end());
     if (!target.programs.hasPrebuiltPrograms())
-        note(shortlist, "the bundle's binaries are for the driver " + target.bundle->driver +
-                            ", so its kernels are built from source. Make a new one with `ocl4dnn bundle`");
+        note(choice, "the bundle's binaries are for the driver " + target.bundle->driver +
+                         ", so its kernels are built from source. Make a new one with `ocl4dnn bundle`");
 }
 
 std::optional<bool> bundleFuses(const Job& fused, const Job& first, const Job& second, const Target& target) {

@@ -87,4 +87,8 @@ double estimateStreaming(double bytes, const DeviceTraits& traits) {
     return (launchCost + bytes / traits.unit.bytesPerCycle / traits.computeUnits) / traits.megahertz;
 }
 
+double queueingMicroseconds(const DeviceTraits& traits) {
+    return std::max(traits.launchInterval - launchCost / traits.megahertz, 0.0);
+}
+
 } // namespace cv::ocl4dnn_ext

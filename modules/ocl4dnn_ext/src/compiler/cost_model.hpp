@@ -31,4 +31,8 @@ double estimateMicroseconds(const Workload& workload, const DeviceTraits& traits
 // For a launch that does little but move `bytes`.
 double estimateStreaming(double bytes, const DeviceTraits& traits);
 
+// A launch takes the host longer to queue than a device takes over an empty one. This is the excess, which a run of
+// small kernels waits for and which device times leave out.
+double queueingMicroseconds(const DeviceTraits& traits);
+
 } // namespace cv::ocl4dnn_ext

@@ -3,49 +3,31 @@
 #include <algorithm>
 
 namespace cv::ocl4dnn_ext {
-namespace {
 
-const std::vector<Family>& families() {
-    static const auto& all = *new std::vector<Family>{
-        matrixFamily(),
-        tiledFamily(),
-        directFamily(),
-        subgroupFamily(),
-        innerProductFamily(),
-        winogradFamily(matrixFamily()),
-        winogradFamily(tiledFamily()),
-        winogradFamily(directFamily()),
-        winogradFamily(freeBroadcastFamily()),
-        depthwiseFamily(),
-        referenceConvolutionFamily(),
-        poolingFamily(),
-        elementwiseFamily(),
-        resampleFamily(),
-        softmaxFamily(),
-        normalizeFamily(),
-        detectionFamily(),
-        matrixProductFamily(),
-        unpoolFamily(),
-        regionFamily(),
-        regionSuppressionFamily(),
-        residentFamily(),
-        stepFamily(matrixFamily()),
-        stepFamily(tiledFamily()),
-        stepFamily(directFamily()),
-        stepFamily(innerProductFamily()),
-        referenceRecurrenceFamily(),
-    };
+CodePaths::CodePaths(std::initializer_list<std::pair<std::string, bool>> paths) {
+    for (const auto& [name, isReached] : paths)
+        if (isReached)
+            names_.push_back(name);
+}
+
+CodePaths& CodePaths::add(const CodePaths& more) {
+    names_.insert(names_.end(), more.names_.begin(), more.names_.end());
+    return *this;
+}
+
+std::vector<const DeviceData*> Recipe::data() const {
+    std::vector<const DeviceData*> all;
+    for (const Launch& launch : launches)
+        for (const Argument& argument : launch.arguments)
+            if (const auto* each = std::get_if<DeviceData>(&argument))
+                all.push_back(each);
     return all;
 }
 
-} // namespace
-
 size_t Recipe::dataBytes() const {
     size_t bytes = 0;
-    for (const Launch& launch : launches)
-        for (const Argument& argument : launch.arguments)
-            if (const auto* data = std::get_if<DeviceData>(&argument))
-                bytes += data->bytes;
+    for (const DeviceData* each : data())
+        bytes += each->bytes;
     return bytes;
 }
 
@@ -54,22 +36,21 @@ std::string Configuration::text() const {
     return values.empty() ? family->name : family->name + " " + values;
 }
 
-Family familyAround(const std::string& prefix, Family products,
-                    std::vector<Proposal> (*propose)(const Family&, const Job&, const DeviceTraits&),
-                    Recipe (*recipe)(const Family&, const Job&, const Defines&, const DeviceTraits&)) {
-    const auto inner = std::make_shared<const Family>(std::move(products));
-    return {prefix + "_" + inner->name,
-            [=](const Job& job, const DeviceTraits& traits) { return propose(*inner, job, traits); },
-            [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
-                return recipe(*inner, job, tunables, traits);
-            }};
+Recipe Configuration::recipe(const Job& job, const DeviceTraits& traits) const {
+    return family->recipe(job, tunables, traits);
 }
 
-std::vector<Configuration> configurationsFor(const Job& job, const DeviceTraits& traits) {
+std::vector<Configuration> configurationsFor(const Job& job, const FamilyTable& families, const DeviceTraits& traits) {
     std::vector<Configuration> configurations;
-    for (const Family& family : families())
-        for (Proposal& proposal : family.propose(job, traits))
-            configurations.push_back({std::move(proposal), &family});
+    const auto own = families.find(&job.task().definition());
+    if (own == families.end())
+        return configurations;
+    for (const Family& family : own->second) {
+        for (Configuration& offered : family.offer(job, traits)) {
+            offered.family = &family;
+            configurations.push_back(std::move(offered));
+        }
+    }
     std::stable_sort(configurations.begin(), configurations.end(),
                      [](const Configuration& a, const Configuration& b) { return a.microseconds < b.microseconds; });
     return configurations;

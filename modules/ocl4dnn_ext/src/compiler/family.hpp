@@ -3,25 +3,42 @@
 
 #include "device/device.hpp"
 #include "graph/job.hpp"
+#include "store/origin.hpp"
+
+#include <map>
 
 namespace cv::ocl4dnn_ext {
 
-// Stands for the buffer that holds every tensor.
-struct Arena {};
-
-// A read-only buffer, such as packed weights. Equal keys mean equal contents, which are only made on demand.
+// A read-only buffer. Equal keys mean equal contents, which are only made on demand.
 struct DeviceData {
     std::string key;
     size_t bytes = 0;
     std::function<Bytes()> contents;
+    bool holdsWeights = true; // or else a small table, which may depend on the input's size
 };
 
 using Argument = std::variant<Arena, DeviceData, Bytes>;
+
+// Names the parts of a program that a launch reaches and another launch of it may not, such as a partial tile. A
+// program is checked again only for a job that reaches a new one.
+class CodePaths {
+public:
+    CodePaths() = default;
+    // Those for which the condition holds.
+    CodePaths(std::initializer_list<std::pair<std::string, bool>> paths);
+
+    CodePaths& add(const CodePaths& more);
+    const std::vector<std::string>& names() const { return names_; }
+
+private:
+    std::vector<std::string> names_;
+};
 
 struct Launch {
     ProgramSource program;
     std::int64_t workGroups = 0;
     std::vector<Argument> arguments;
+    CodePaths codePaths;
     int repeats = 1; // as a Kernel's
 };
 
@@ -29,65 +46,40 @@ struct Recipe {
     std::vector<Launch> launches;
     size_t scratchBytes = 0;
 
+    std::vector<const DeviceData*> data() const;
     size_t dataBytes() const;
 };
 
-// Values for a family's tunables, and the cost model's estimate for them.
-struct Proposal {
+struct Family;
+
+// Values for a family's tunables.
+struct Configuration {
     Defines tunables;
-    double microseconds = 0;
+    double microseconds = 0; // as tuning measured, or else as the cost model estimates
+    const Family* family = nullptr;
+    Origin origin = Origin::CostModel;
+
+    // As reports show it and the cache stores it.
+    std::string text() const;
+    Recipe recipe(const Job& job, const DeviceTraits& traits) const;
 };
 
 struct Family {
     std::string name;
-    // Empty for a job that the family does not support.
-    std::function<std::vector<Proposal>(const Job&, const DeviceTraits&)> propose;
+    // Gives tunables and estimates. Empty for a job that the family does not support.
+    std::function<std::vector<Configuration>(const Job&, const DeviceTraits&)> offer;
     std::function<Recipe(const Job&, const Defines& tunables, const DeviceTraits&)> recipe;
     // Raise it when a change moves the best values of the tunables. Tuning of other versions then counts as outdated.
     int version = 1;
 };
 
-struct Configuration : Proposal {
-    const Family* family = nullptr;
-
-    // As reports show it and the cache stores it.
-    std::string text() const;
-    Recipe recipe(const Job& job, const DeviceTraits& traits) const { return family->recipe(job, tunables, traits); }
-};
-
-// Every configuration for a job, by ascending estimate. The simplest kernel comes last.
-std::vector<Configuration> configurationsFor(const Job& job, const DeviceTraits& traits);
-
-// A family that leaves its matrix products to another, whose tunables it shares and after which it is named.
-Family familyAround(const std::string& prefix, Family products,
-                    std::vector<Proposal> (*propose)(const Family&, const Job&, const DeviceTraits&),
-                    Recipe (*recipe)(const Family&, const Job&, const Defines&, const DeviceTraits&));
-
 // The estimate of a kernel that serves only when all others are barred.
 inline constexpr double lastResort = 1e18;
 
-Family referenceConvolutionFamily();
-Family directFamily();
-Family tiledFamily();
-Family matrixFamily();
-Family subgroupFamily();
-// The same, but offered only where it is the quickest way to multiply matrices.
-Family freeBroadcastFamily();
-Family innerProductFamily();
-Family winogradFamily(Family products);
-Family depthwiseFamily();
-Family poolingFamily();
-Family elementwiseFamily();
-Family resampleFamily();
-Family softmaxFamily();
-Family normalizeFamily();
-Family detectionFamily();
-Family matrixProductFamily();
-Family unpoolFamily();
-Family regionFamily();
-Family regionSuppressionFamily();
-Family residentFamily();
-Family stepFamily(Family products);
-Family referenceRecurrenceFamily();
+// Each operation's families.
+using FamilyTable = std::map<const Definition*, std::vector<Family>>;
+
+// Every configuration for a job, by ascending estimate. The simplest kernel comes last.
+std::vector<Configuration> configurationsFor(const Job& job, const FamilyTable& families, const DeviceTraits& traits);
 
 } // namespace cv::ocl4dnn_ext

@@ -35,13 +35,13 @@ void require(const Footprint& footprint, const Target& target) {
              ". Use a smaller input or batch");
 }
 
-Footprint footprintOf(const Schedule& schedule, const std::vector<Shortlist>& shortlists, const DeviceTraits& traits) {
+Footprint footprintOf(const Schedule& schedule, const std::vector<Choice>& choices, const DeviceTraits& traits) {
     Footprint footprint;
     std::vector<size_t> scratchBytes(schedule.jobs.size());
-    for (size_t job = 0; job < shortlists.size(); ++job) {
-        if (shortlists[job].candidates.empty())
+    for (size_t job = 0; job < choices.size(); ++job) {
+        if (!choices[job].first())
             continue;
-        const Recipe recipe = shortlists[job].candidates.front().configuration.recipe(schedule.jobs[job], traits);
+        const Recipe recipe = choices[job].first()->recipe(schedule.jobs[job], traits);
         scratchBytes[job] = recipe.scratchBytes;
         footprint.dataBytes += recipe.dataBytes();
     }
@@ -49,34 +49,32 @@ Footprint footprintOf(const Schedule& schedule, const std::vector<Shortlist>& sh
     return footprint;
 }
 
-// Winograd's kernels are those that trade memory for time.
-void dropHungryConvolutions(const Job& job, Shortlist& shortlist, const DeviceTraits& traits) {
-    if (!job.as<Convolution>() || shortlist.candidates.empty())
+// Some kernels, such as Winograd's, trade scratch for time.
+void dropHungry(const Job& job, Choice& choice, const DeviceTraits& traits) {
+    const auto isHungry = [&](const Configuration& each) { return each.recipe(job, traits).scratchBytes > 0; };
+    std::vector<Configuration>& ranked = choice.configurations;
+    if (std::all_of(ranked.begin(), ranked.end(), isHungry))
         return;
-    const auto isHungry = [&](const Candidate& candidate) {
-        return candidate.configuration.recipe(job, traits).scratchBytes > 0;
-    };
-    std::vector<Candidate>& candidates = shortlist.candidates;
-    if (isHungry(candidates.front()))
-        shortlist.notes.push_back("the device lacks the memory for '" + candidates.front().configuration.text() + "'");
-    candidates.erase(std::remove_if(candidates.begin(), candidates.end(), isHungry), candidates.end());
+    if (isHungry(ranked.front()))
+        choice.fallbackReasons.push_back("the device lacks the memory for '" + ranked.front().text() + "'");
+    ranked.erase(std::remove_if(ranked.begin(), ranked.end(), isHungry), ranked.end());
 }
 
 // Other tiles pad the weights and the grid less. At such sizes a last resort would never finish.
-void dropTooLarge(const Job& job, Shortlist& shortlist, const Target& target) {
-    const auto faultOf = [&](const Candidate& candidate) {
-        return whyTooLarge(candidate.configuration.recipe(job, target.traits), target);
+void dropTooLarge(const Job& job, Choice& choice, const Target& target) {
+    const auto faultOf = [&](const Configuration& each) {
+        return whyTooLarge(each.recipe(job, target.traits), target);
     };
-    std::vector<Candidate>& candidates = shortlist.candidates;
-    const std::string fault = candidates.empty() ? "" : faultOf(candidates.front());
+    std::vector<Configuration>& ranked = choice.configurations;
+    const std::string fault = ranked.empty() ? "" : faultOf(ranked.front());
     if (fault.empty())
         return;
-    shortlist.notes.push_back("'" + candidates.front().configuration.text() + "' is too large for the device");
-    const auto isUnfit = [&](const Candidate& candidate) {
-        return candidate.configuration.microseconds >= lastResort || !faultOf(candidate).empty();
+    choice.fallbackReasons.push_back("'" + ranked.front().text() + "' is too large for the device");
+    const auto isUnfit = [&](const Configuration& each) {
+        return each.microseconds >= lastResort || !faultOf(each).empty();
     };
-    candidates.erase(std::remove_if(candidates.begin(), candidates.end(), isUnfit), candidates.end());
-    if (candidates.empty())
+    ranked.erase(std::remove_if(ranked.begin(), ranked.end(), isUnfit), ranked.end());
+    if (ranked.empty())
         fail((job.layers.empty() ? "a copy" : "layer '" + job.layers.front() + "'") + " is too large: " + fault);
 }
 
@@ -86,16 +84,16 @@ void requireRoomFor(const Schedule& schedule, const Target& target) {
     require(footprintOf(schedule, {}, target.traits), target);
 }
 
-void fitToDevice(const Schedule& schedule, std::vector<Shortlist>& shortlists, const Target& target) {
-    for (size_t job = 0; job < shortlists.size(); ++job)
-        dropTooLarge(schedule.jobs[job], shortlists[job], target);
-    if (footprintOf(schedule, shortlists, target.traits).fitsOn(target))
+void fitToDevice(const Schedule& schedule, std::vector<Choice>& choices, const Target& target) {
+    for (size_t job = 0; job < choices.size(); ++job)
+        dropTooLarge(schedule.jobs[job], choices[job], target);
+    if (footprintOf(schedule, choices, target.traits).fitsOn(target))
         return;
-    for (size_t job = 0; job < shortlists.size(); ++job) {
-        dropHungryConvolutions(schedule.jobs[job], shortlists[job], target.traits);
-        dropTooLarge(schedule.jobs[job], shortlists[job], target);
+    for (size_t job = 0; job < choices.size(); ++job) {
+        dropHungry(schedule.jobs[job], choices[job], target.traits);
+        dropTooLarge(schedule.jobs[job], choices[job], target);
     }
-    require(footprintOf(schedule, shortlists, target.traits), target);
+    require(footprintOf(schedule, choices, target.traits), target);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,6 +1,7 @@
 #include "memory_plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -36,14 +37,14 @@ size_t pack(std::vector<Block> blocks, size_t base) {
 
 MemoryPlan planMemory(const Schedule& schedule, const std::vector<size_t>& scratchBytes) {
     const size_t jobs = schedule.jobs.size();
-    MemoryPlan plan{std::vector<size_t>(schedule.storages.size()), std::vector<size_t>(jobs), arenaAlignment};
+    MemoryPlan plan{std::vector<size_t>(schedule.storages.size()), std::vector<size_t>(jobs)};
 
     std::vector<Block> storages;
     for (size_t index = 0; index < schedule.storages.size(); ++index) {
         const Storage& storage = schedule.storages[index];
         // Inputs outlive the frame, so that it can be repeated for a profile.
         const bool permanent = storage.role != Storage::Role::Intermediate;
-        storages.push_back({storage.bytes, permanent ? 0 : jobs, permanent ? jobs : 0, &plan.storageStarts[index]});
+        storages.push_back({storage.bytes(), permanent ? 0 : jobs, permanent ? jobs : 0, &plan.storageStarts[index]});
     }
     std::vector<Block> blocks;
     for (size_t job = 0; job < jobs; ++job) {
@@ -55,15 +56,20 @@ MemoryPlan planMemory(const Schedule& schedule, const std::vector<size_t>& scrat
         if (scratchBytes[job] > 0)
             blocks.push_back({scratchBytes[job], job, job, &plan.scratchStarts[job]});
     }
-    for (size_t index = 0; index < storages.size(); ++index) {
-        if (schedule.storages[index].role == Storage::Role::Output) {
-            plan.storageStarts[index] = plan.resultBytes;
-            plan.resultBytes += roundUp(storages[index].bytes, arenaAlignment);
-        } else {
+    const auto lineUp = [&](Storage::Role role, size_t start) {
+        for (size_t index = 0; index < storages.size(); ++index)
+            if (schedule.storages[index].role == role)
+                plan.storageStarts[index] =
+                    std::exchange(start, start + roundUp(storages[index].bytes, arenaAlignment));
+        return start;
+    };
+    plan.resultBytes = lineUp(Storage::Role::Output, arenaAlignment);
+    plan.constantBytes = lineUp(Storage::Role::Constant, plan.resultBytes) - plan.resultBytes;
+    for (size_t index = 0; index < storages.size(); ++index)
+        if (const Storage::Role role = schedule.storages[index].role;
+            role == Storage::Role::Input || role == Storage::Role::Intermediate)
             blocks.push_back(storages[index]);
-        }
-    }
-    plan.arenaBytes = roundUp(pack(std::move(blocks), plan.resultBytes), arenaAlignment);
+    plan.arenaBytes = roundUp(pack(std::move(blocks), plan.resultBytes + plan.constantBytes), arenaAlignment);
     return plan;
 }
 

@@ -1,8 +1,9 @@
 // Lays every storage out in one arena, reusing memory whose contents are no longer needed.
 //
-//   [status word][outputs][inputs, constants, intermediates and scratch]
+//   [status word][outputs][constants][inputs, intermediates and scratch]
 //
-// The status word and the outputs are adjacent, so that one read fetches a frame's whole result.
+// The status word and the outputs are adjacent, so that one read fetches a frame's whole result. One write
+// brings all constants.
 #pragma once
 
 #include "placement.hpp"
@@ -18,6 +19,7 @@ struct MemoryPlan {
     std::vector<size_t> storageStarts;
     std::vector<size_t> scratchStarts; // by job
     size_t resultBytes = 0;
+    size_t constantBytes = 0; // after the results
     size_t arenaBytes = 0;
 };
 

@@ -6,53 +6,15 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-bool hasEvenlySpacedPixels(const Operand& view) {
-    const Shape& shape = view.shape;
-    return (shape[3] == 1 || view.strides[3] == 1) &&
-           reshapedStrides(shape, view.strides, {shape[0], shape[1] * shape[2], shape[3]}).has_value();
-}
-
-bool canWorkOn(const Node& node, const Operand& view, bool isFirstInput) {
-    if (node.onlyRearranges() || node.as<Elementwise>() || node.as<MatrixProduct>())
-        return true;
-    // A first layer has so few channels that it reads planar images as quickly as a copy would.
-    constexpr int fewChannels = 4;
-    if (node.as<Convolution>() && isFirstInput && view.shape[3] <= fewChannels)
-        return true;
-    return node.as<Convolution>() || node.as<Pooling>() ? hasEvenlySpacedPixels(view) : view.isDense();
-}
-
-bool needsFullPrecision(const Node& node, bool isOutput) {
-    const auto* pooling = node.as<Pooling>();
-    return node.as<HostLayer>() || node.as<DetectionOutput>() || node.as<Softmax>() || node.as<Region>() ||
-           node.as<RegionSuppression>() || (isOutput && pooling && pooling->kind == Pooling::IndexOfMaximum);
-}
-
-// Matrix units multiply halves four times as fast, which pays for a launch that converts a large product's input.
-bool isWorthHalves(const Node& node, const Shape& input) {
-    const auto* convolution = node.as<Convolution>();
-    if (node.sharesLaunchWithPrevious || input[3] / convolution->groups < 32)
-        return false;
-    const Window& window = convolution->window;
-    const double usesOfEach =
-        1.0 * convolution->columns() / convolution->groups * window.taps() / window.y.stride / window.x.stride;
-    return usesOfEach >= 256 && usesOfEach * static_cast<double>(elementCount(input)) >= 3e8;
-}
-
 class Placer {
 public:
-    Placer(Graph graph, bool preferHalf) : graph_(std::move(graph)), preferHalf_(preferHalf) {
+    explicit Placer(Graph graph) : graph_(std::move(graph)), editor_(graph_) {
         // An output is a concatenation of one, so that its producer writes straight into it.
         for (TensorId& output : graph_.outputs) {
-            const TensorId source = output;
-            output = graph_.addTensor(graph_.shapeOf(source));
-            graph_.nodes.push_back({Concat{0}, {source}, {output}});
+            const TensorId source = std::exchange(output, graph_.addTensor({graph_.shapeOf(output)}));
+            editor_.add({{Concat{0}, {source}, {output}}});
         }
         views_.resize(graph_.tensors.size());
-        readers_.resize(graph_.tensors.size());
-        for (const Node& node : graph_.nodes)
-            for (const TensorId input : node.inputs)
-                readers_[input].push_back(&node);
     }
 
     Schedule run() {
@@ -61,41 +23,40 @@ public:
         for (const TensorId output : graph_.outputs)
             schedule_.outputs.push_back(giveStorage(output, Storage::Role::Output));
         for (TensorId tensor = 0; tensor < static_cast<TensorId>(views_.size()); ++tensor)
-            if (!graph_.tensors[tensor].constant.empty() && !readers_[tensor].empty())
+            if (graph_.tensors[tensor].constant && !editor_.readersOf(tensor).empty())
                 giveStorage(tensor, Storage::Role::Constant);
         for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node)
             if (node->as<Concat>())
                 placeParts(*node);
         for (const Node& node : graph_.nodes)
             emit(node);
-        if (preferHalf_)
-            storeInHalves();
+        settleTypes();
         return std::move(schedule_);
     }
 
 private:
     const Operand& giveStorage(TensorId tensor, Storage::Role role = Storage::Role::Intermediate) {
-        return *(views_[tensor] = addStorage(graph_.tensors[tensor], role));
-    }
-
-    Operand addStorage(const Tensor& tensor, Storage::Role role) {
-        schedule_.storages.push_back({elementCount(tensor.shape) * sizeof(float), role, tensor.constant});
-        fullPrecision_.push_back(role != Storage::Role::Intermediate);
-        return denseOperand(tensor.shape, static_cast<int>(schedule_.storages.size()) - 1);
+        const Tensor& stored = graph_.tensors[tensor];
+        schedule_.storages.push_back(
+            {static_cast<size_t>(elementCount(stored.shape)), stored.type, role, stored.constant.value_or(Weights())});
+        return *(views_[tensor] = denseOperand(stored.shape, static_cast<int>(schedule_.storages.size()) - 1));
     }
 
     const Operand& viewOf(TensorId tensor) { return views_[tensor] ? *views_[tensor] : giveStorage(tensor); }
 
-    bool readersAccept(TensorId tensor, const Operand& view) const {
-        return std::all_of(readers_[tensor].begin(), readers_[tensor].end(), [&](const Node* reader) {
-            return canWorkOn(*reader, view, reader->inputs.size() == 1 || reader->inputs[1] != tensor);
-        });
+    bool readersAccept(TensorId tensor, const Operand& view) {
+        for (const Node* reader : editor_.readersOf(tensor))
+            for (size_t input = 0; input < reader->inputs.size(); ++input)
+                if (reader->inputs[input] == tensor && !reader->definition().accepts(view, reader->useOf(input)))
+                    return false;
+        return true;
     }
 
     // Has `tensor` computed right at `view`, if its producer and its readers can do with that.
     bool tryToPlace(TensorId tensor, const Operand& view) {
-        const Node* producer = graph_.producerOf(tensor);
-        if (views_[tensor] || !producer || !canWorkOn(*producer, view, false) || !readersAccept(tensor, view))
+        const Node* producer = editor_.producerOf(tensor);
+        if (views_[tensor] || !producer || !producer->definition().accepts(view, Use::Output) ||
+            !readersAccept(tensor, view))
             return false;
         if (producer->as<Reshape>()) {
             const std::optional<Operand> source = reshaped(view, graph_.shapeOf(producer->inputs[0]));
@@ -130,13 +91,13 @@ private:
     }
 
     Operand selected(const Node& node) {
-        const StridedView& select = *node.as<StridedView>();
+        const StridedView& strided = *node.as<StridedView>();
         Operand view = viewOf(node.inputs[0]);
         view.shape = graph_.shapeOf(node.outputs[0]);
-        view.strides = permuted(view.strides, select.order);
-        view.offset = view.offsetOf(select.starts);
+        view.strides = permuted(view.strides, strided.order);
+        view.offset = view.offsetOf(strided.starts);
         for (size_t axis = 0; axis < view.strides.size(); ++axis)
-            view.strides[axis] *= select.steps[axis];
+            view.strides[axis] *= strided.steps[axis];
         return view;
     }
 
@@ -169,69 +130,43 @@ private:
     void copyUnlessSame(const Operand& source, const Operand& destination, const Node& node) {
         if (source.storage == destination.storage && source.offset == destination.offset)
             return;
-        const Node* origin = node.layers.empty() ? graph_.producerOf(node.inputs[0]) : &node;
-        schedule_.jobs.push_back({{{Elementwise(), {source}, {destination}, origin ? origin->layers : node.layers}}});
+        const Node* origin = node.layers.empty() ? editor_.producerOf(node.inputs[0]) : &node;
+        schedule_.jobs.push_back({{{{Elementwise(), {source}, {destination}, origin ? origin->layers : node.layers}}}});
     }
 
     void emitTask(const Node& node) {
-        Task task{node.operation, {}, {}, node.layers};
+        Task task{{node.operation, {}, {}, node.layers, node.epilogue}};
         for (const TensorId input : node.inputs)
             task.inputs.push_back(viewOf(input));
         for (const TensorId output : node.outputs)
             task.outputs.push_back(viewOf(output));
-        if (preferHalf_ && node.as<Convolution>() && fullPrecision_[task.inputs[0].storage] &&
-            isWorthHalves(node, task.inputs[0].shape)) {
-            const Operand halves = addStorage({task.inputs[0].shape}, Storage::Role::Intermediate);
-            copyUnlessSame(std::exchange(task.inputs[0], halves), halves, node);
-        }
-        for (const bool isOutput : {false, true})
-            for (const Operand& operand : isOutput ? task.outputs : task.inputs)
-                if (needsFullPrecision(node, isOutput))
-                    fullPrecision_[operand.storage] = true;
         if (!node.sharesLaunchWithPrevious)
             schedule_.jobs.emplace_back();
         schedule_.jobs.back().tasks.push_back(std::move(task));
     }
 
-    void storeInHalves() {
-        for (size_t storage = 0; storage < fullPrecision_.size(); ++storage)
-            if (!fullPrecision_[storage])
-                schedule_.storages[storage].bytes /= 2;
+    void settleTypes() {
+        for (size_t tensor = 0; tensor < views_.size(); ++tensor)
+            if (views_[tensor] && graph_.tensors[tensor].type == ElementType::Float32)
+                schedule_.storages[views_[tensor]->storage].type = ElementType::Float32;
         for (Job& job : schedule_.jobs)
-            for (Task& task : job.tasks)
-                for (std::vector<Operand>* operands : {&task.inputs, &task.outputs})
-                    for (Operand& operand : *operands)
-                        operand.isHalf = !fullPrecision_[operand.storage];
+            job.changeEachOperand([&](Operand& operand) { operand.type = schedule_.storages[operand.storage].type; });
     }
 
     Graph graph_;
-    bool preferHalf_;
+    GraphEditor editor_;
     std::vector<std::optional<Operand>> views_;
-    std::vector<std::vector<const Node*>> readers_;
-    std::vector<bool> fullPrecision_; // by storage
     Schedule schedule_;
 };
 
-// One program serves a launch, so its tasks must agree on their element types and on how they may load their input.
-bool fitOneProgram(const Task& a, const Task& b) {
-    const auto kindOf = [](const Task& task) {
-        const Operand& input = task.inputs[0];
-        return std::tuple(input.isHalf, task.inputs.back().isHalf, task.outputs[0].isHalf, task.outputs.back().isHalf,
-                          input.holdsVectors(16 / input.elementBytes()));
-    };
-    // The kernel for planar first layers takes one at a time.
-    return kindOf(a) == kindOf(b) && a.inputs[0].strides[3] == 1 && b.inputs[0].strides[3] == 1;
-}
-
+// One program serves a launch, and only the tasks' views and types show whether it can serve them all.
 std::vector<Job> splitMixedJobs(std::vector<Job> jobs) {
-    constexpr size_t mostTasks = 12;
     std::vector<Job> split;
     for (Job& job : jobs) {
         const auto first = static_cast<std::ptrdiff_t>(split.size());
         for (Task& task : job.tasks) {
-            auto home = std::find_if(split.begin() + first, split.end(), [&](const Job& other) {
-                return other.tasks.size() < mostTasks && fitOneProgram(other.task(), task);
-            });
+            auto home = std::find_if(split.begin() + first, split.end(),
+                                     [&](const Job& other) { return task.definition().canJoin(other, task); });
             if (home == split.end())
                 home = split.insert(home, Job());
             home->layers.insert(home->layers.end(), task.layers.begin(), task.layers.end());
@@ -243,8 +178,8 @@ std::vector<Job> splitMixedJobs(std::vector<Job> jobs) {
 
 } // namespace
 
-Schedule place(Graph graph, bool preferHalf) {
-    Schedule schedule = Placer(std::move(graph), preferHalf).run();
+Schedule place(Graph graph) {
+    Schedule schedule = Placer(std::move(graph)).run();
     schedule.jobs = splitMixedJobs(std::move(schedule.jobs));
     return schedule;
 }

@@ -11,9 +11,12 @@ namespace cv::ocl4dnn_ext {
 struct Storage {
     enum class Role { Intermediate, Input, Output, Constant };
 
-    size_t bytes = 0;
+    size_t elements = 0;
+    ElementType type = ElementType::Float32; // where floats and halves share it, floats
     Role role = Role::Intermediate;
-    std::vector<float> constant;
+    Weights constant;
+
+    size_t bytes() const { return elements * traitsOf(type).bytes; }
 };
 
 struct Schedule {
@@ -24,7 +27,6 @@ struct Schedule {
     std::vector<Operand> outputs;
 };
 
-// With `preferHalf`, intermediates are halves unless the host, a softmax or box decoding reads or writes them.
-Schedule place(Graph graph, bool preferHalf);
+Schedule place(Graph graph);
 
 } // namespace cv::ocl4dnn_ext

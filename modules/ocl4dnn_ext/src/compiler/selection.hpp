@@ -1,4 +1,4 @@
-// Chooses a job's configuration: tuning first, then the cost model, and only what has passed the self-check.
+// Ranks a job's configurations: tuning first, and then the cost model.
 #pragma once
 
 #include "target.hpp"
@@ -7,32 +7,25 @@
 
 namespace cv::ocl4dnn_ext {
 
-struct Candidate {
-    Configuration configuration;
-    Origin origin = Origin::CostModel;
-};
-
-struct Shortlist {
-    std::vector<Candidate> candidates; // best first; a tuned one has its measured time
-    std::vector<std::string> notes;    // why stored tuning was passed over
-};
-
-// The cost model favours configurations in `inUse`, as each new one is a program to build. Adds its favourite there.
-Shortlist shortlistFor(const Job& job, const Target& target, std::set<std::string>& inUse);
-
+// The configurations that a job may still get, best first. The bundle, the device's memory and the self-check each
+// strike some out, and the first that is left runs. If none is, the CPU does.
 struct Choice {
-    std::optional<Candidate> candidate; // none if no kernel works
+    std::vector<Configuration> configurations;
     std::vector<std::string> fallbackReasons;
     std::vector<Buffer> data; // saves packing the checked weights again
+
+    const Configuration* first() const { return configurations.empty() ? nullptr : &configurations.front(); }
 };
 
-// What becomes of a candidate that has no stored verdict.
-enum class SelfCheck { Run, AssumePassed };
+// What a network's earlier choices have paid for, at this input size or another.
+struct Precedents {
+    std::set<std::string> configurations; // by their text; each new one is a program to build
+    std::set<std::string> packedWeights;  // by their key
 
-Choice firstThatPasses(const Job& job, const Shortlist& shortlist, Target& target, SelfCheck check = SelfCheck::Run);
+    // Whether the recipe would pack weights anew, although an earlier size has been bound.
+    bool lacksWeightsOf(const Recipe& recipe) const;
+};
 
-// A pass holds for one job. A failure bars the configuration's programs from every job.
-std::optional<Verdict> storedVerdict(const Job& job, const Recipe& recipe, const Target& target);
-void storeVerdict(const Job& job, const Configuration& configuration, const Verdict& verdict, Target& target);
+Choice rankConfigurations(const Job& job, const Target& target, const Precedents& precedents = {});
 
 } // namespace cv::ocl4dnn_ext

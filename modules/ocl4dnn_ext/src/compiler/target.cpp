@@ -28,9 +28,9 @@ DeviceTraits abilitiesOf(Device& device, const ProgramCache& programs, const Bun
 
 } // namespace
 
-Target::Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups,
+Target::Target(Device& chosen, const FamilyTable& table, const std::filesystem::path& cacheFolder, bool usesSubgroups,
                std::shared_ptr<const Bundle> prebuilt)
-    : device(chosen), programs(cacheFolder, chosen.identity()),
+    : device(chosen), families(table), programs(cacheFolder, chosen.identity()),
       configurations(cacheFolder, identityInVerdicts(chosen.identity(), prebuilt.get())),
       traits(usesSubgroups ? abilitiesOf(chosen, programs, prebuilt.get()) : chosen.reportedTraits()),
       isPortable(!usesSubgroups), bundle(std::move(prebuilt)) {
@@ -53,20 +53,19 @@ std::vector<Kernel> Target::bind(const Recipe& recipe, const Buffer& arena) {
             else if (const auto* bytes = std::get_if<Bytes>(&argument))
                 arguments.emplace_back(*bytes);
             else
-                arguments.emplace_back(arena);
+                arguments.emplace_back(Arena());
         }
         kernels.push_back(device.makeKernel(launch.program, programs, launch.workGroups, arguments));
         kernels.back().repeats = launch.repeats;
+        setArena(kernels.back(), arena);
     }
     return kernels;
 }
 
 std::vector<Buffer> Target::dataOf(const Recipe& recipe) {
     std::vector<Buffer> buffers;
-    for (const Launch& launch : recipe.launches)
-        for (const Argument& argument : launch.arguments)
-            if (const auto* data = std::get_if<DeviceData>(&argument))
-                buffers.push_back(device.share(data->key, data->contents));
+    for (const DeviceData* data : recipe.data())
+        buffers.push_back(device.share(data->key, data->contents));
     return buffers;
 }
 

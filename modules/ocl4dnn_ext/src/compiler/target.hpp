@@ -10,10 +10,14 @@ namespace cv::ocl4dnn_ext {
 // A device as one Net uses it: with the abilities that it may draw on, and its cache folder.
 struct Target {
     // An empty `cacheFolder` keeps everything in memory.
-    Target(Device& chosen, const std::filesystem::path& cacheFolder, bool usesSubgroups,
+    Target(Device& chosen, const FamilyTable& table, const std::filesystem::path& cacheFolder, bool usesSubgroups,
            std::shared_ptr<const Bundle> prebuilt = nullptr);
 
-    // Builds the recipe's programs and uploads its data, unless that has been done.
+    std::vector<Configuration> configurationsFor(const Job& job) const {
+        return ocl4dnn_ext::configurationsFor(job, families, traits);
+    }
+
+    // Builds the recipe's programs and uploads its data, unless that has been done. The caller keeps `arena` alive.
     std::vector<Kernel> bind(const Recipe& recipe, const Buffer& arena);
     std::vector<Buffer> dataOf(const Recipe& recipe);
 
@@ -24,6 +28,7 @@ struct Target {
     std::string tuningKeyOf(const Job& job) const { return describe(job) + (isPortable ? " portable" : ""); }
 
     Device& device;
+    const FamilyTable& families;
     ProgramCache programs;
     ConfigurationCache configurations;
     DeviceTraits traits;

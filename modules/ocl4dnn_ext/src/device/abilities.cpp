@@ -18,8 +18,9 @@ ProgramSource subgroupProbe(const Subgroups& subgroups) {
 }
 
 ProgramSource matrixProbe(const Subgroups& subgroups, size_t localBytes) {
-    return {"probe_matrix",
-            Defines{{"LOCAL_BYTES", static_cast<int>(localBytes)}}.add(subgroupProbe(subgroups).defines)};
+    return {"probe_matrix", Defines{{"LOCAL_BYTES", static_cast<int>(localBytes)}}
+                                .add(subgroupProbe(subgroups).defines)
+                                .add(definesFor(MatrixInstruction()))};
 }
 
 bool givesOnes(Device& device, const ProgramStore& cache, const ProgramSource& probe, const Subgroups& subgroups) {

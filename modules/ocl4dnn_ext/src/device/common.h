@@ -1,4 +1,4 @@
-// What every kernel needs: vectors, and access to the arena in either precision.
+// What every kernel needs: vectors, and access to the arena in any element type.
 //
 // All tensors lie in one buffer. Kernels get it twice, as `source` and as `arena`: they never write what they read
 // through `source`, which lets a driver use its read-only path. The arena's first word says that a half overflowed.
@@ -8,7 +8,7 @@
 #ifndef OCL4DNN_COMMON_H
 #define OCL4DNN_COMMON_H
 
-#include "compiler/arguments.h"
+#include "divisor.h"
 
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
@@ -58,6 +58,9 @@ typedef JOIN(WORDS_OF_HALVES_, VECTOR) HalfVector;
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #endif
 
+// As ElementType. A define that says whether a tensor holds halves is one of the first two.
+enum { FLOAT32, FLOAT16, INT32, BOOL16 };
+
 #define LARGEST_HALF 65504.0F
 
 // For dividends that are not negative.
@@ -73,8 +76,12 @@ INLINE int peel(int* index, Divisor size) {
     return coordinate;
 }
 
-INLINE float loadScalar(const __global float* arena, int offset, bool isHalf) {
-    return isHalf ? vload_half(offset, (const __global half*)arena) : arena[offset];
+INLINE float loadScalar(const __global float* arena, int offset, int type) {
+    if (type == INT32)
+        return as_int(arena[offset]);
+    if (type == BOOL16)
+        return ((const __global ushort*)arena)[offset];
+    return type == FLOAT16 ? vload_half(offset, (const __global half*)arena) : arena[offset];
 }
 
 // An infinity that was already there is no overflow.
@@ -89,16 +96,21 @@ INLINE void noteOverflow(__global float* arena, Vector values) {
         arena[0] = 1;
 }
 
-INLINE void storeScalar(__global float* arena, int offset, bool isHalf, float value) {
-    if (!isHalf) {
+INLINE void storeScalar(__global float* arena, int offset, int type, float value) {
+    if (type == FLOAT16) {
+        vstore_half_rte(value, offset, (__global half*)arena);
+        noteOverflow(arena, (Vector)value);
+    } else if (type == BOOL16) {
+        ((__global ushort*)arena)[offset] = value != 0;
+    } else if (type == INT32) {
+        ((__global int*)arena)[offset] = convert_int_sat(value);
+    } else {
         arena[offset] = value;
-        return;
     }
-    vstore_half_rte(value, offset, (__global half*)arena);
-    noteOverflow(arena, (Vector)value);
 }
 
-// `offset` is a multiple of VECTOR. The casts give one wide access, where vload4 and its kin may give four.
+// Only for floats and halves, where `offset` is a multiple of VECTOR.
+// The casts give one wide access, where vload4 and its kin may give four.
 INLINE Vector loadVector(const __global float* arena, int offset, bool isHalf) {
     if (!isHalf)
         return *(const __global Vector*)(arena + offset);

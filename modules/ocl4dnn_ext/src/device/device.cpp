@@ -63,6 +63,21 @@ cl::Program programFor(Device::State& state, const ProgramSource& source, const 
     return state.programs.put(key, prebuilt ? loadBundled(state, source, *prebuilt) : build(state, source, cache));
 }
 
+std::shared_ptr<unsigned char> newPinnedMemory(const Device::State& state, size_t bytes) {
+    if (!state.traits.isCpu) {
+        try {
+            const auto buffer = std::make_shared<cl::Buffer>(state.context, CL_MEM_ALLOC_HOST_PTR, bytes);
+            void* memory = state.queue.enqueueMapBuffer(*buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+            return {static_cast<unsigned char*>(memory), [buffer, queue = state.queue()](unsigned char* mapped) {
+                        clEnqueueUnmapMemObject(queue, buffer->get(), mapped, 0, nullptr, nullptr);
+                        clFinish(queue);
+                    }};
+        } catch (const cl::Error&) { // NOLINT(bugprone-empty-catch): ordinary memory is only slower.
+        }
+    }
+    return {new unsigned char[bytes], std::default_delete<unsigned char[]>()};
+}
+
 } // namespace
 
 DeviceError errorFrom(const cl::Error& error) {
@@ -75,16 +90,25 @@ DeviceError errorFrom(const cl::Error& error) {
 
 void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& arguments) {
     kernel.handle->buffers.clear();
+    kernel.handle->arenaArguments.clear();
     withOpenCl([&] {
         for (cl_uint index = 0; index < arguments.size(); ++index) {
             if (const auto* buffer = std::get_if<Buffer>(&arguments[index])) {
                 kernel.handle->kernel.setArg(index, buffer->handle->buffer);
                 kernel.handle->buffers.push_back(*buffer);
+            } else if (const auto* bytes = std::get_if<Bytes>(&arguments[index])) {
+                kernel.handle->kernel.setArg(index, bytes->size(), bytes->data());
             } else {
-                const auto& bytes = std::get<Bytes>(arguments[index]);
-                kernel.handle->kernel.setArg(index, bytes.size(), bytes.data());
+                kernel.handle->arenaArguments.push_back(index);
             }
         }
+    });
+}
+
+void setArena(const Kernel& kernel, const Buffer& arena) {
+    withOpenCl([&] {
+        for (const cl_uint index : kernel.handle->arenaArguments)
+            kernel.handle->kernel.setArg(index, arena.handle->buffer);
     });
 }
 
@@ -115,6 +139,10 @@ bool Device::hasCompiler() const {
     return state_->hasCompiler;
 }
 
+bool Device::forgetsPartialWrites() const {
+    return state_->forgetsPartialWrites;
+}
+
 Buffer Device::allocate(size_t bytes) {
     return withOpenCl([&] {
         return Buffer{std::make_shared<Buffer::Handle>(Buffer::Handle{{state_->context, CL_MEM_READ_WRITE, bytes}}),
@@ -141,19 +169,30 @@ Buffer Device::share(const std::string& key, const std::function<Bytes()>& conte
     return buffer;
 }
 
+bool Device::isShared(const std::string& key) {
+    const std::lock_guard lock(state_->bufferMutex);
+    const auto entry = state_->sharedBuffers.find(key);
+    return entry != state_->sharedBuffers.end() && !entry->second.first.expired();
+}
+
 std::shared_ptr<unsigned char> Device::allocatePinned(size_t bytes) {
-    if (!state_->traits.isCpu) {
-        try {
-            const auto buffer = std::make_shared<cl::Buffer>(state_->context, CL_MEM_ALLOC_HOST_PTR, bytes);
-            void* memory = state_->queue.enqueueMapBuffer(*buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-            return {static_cast<unsigned char*>(memory), [buffer, queue = state_->queue()](unsigned char* mapped) {
-                        clEnqueueUnmapMemObject(queue, buffer->get(), mapped, 0, nullptr, nullptr);
-                        clFinish(queue);
-                    }};
-        } catch (const cl::Error&) { // NOLINT(bugprone-empty-catch): ordinary memory is only slower.
-        }
-    }
-    return {new unsigned char[bytes], std::default_delete<unsigned char[]>()};
+    const std::shared_ptr<PinnedPool> pool = pinnedPool();
+    PinnedPool::Block block = pool->take(bytes);
+    if (!block.memory)
+        block.memory = newPinnedMemory(*state_, block.bytes);
+    return {block.memory.get(), [block, owner = std::weak_ptr(pool)](unsigned char* /*memory*/) mutable {
+                if (const std::shared_ptr<PinnedPool> kept = owner.lock())
+                    kept->giveBack(block);
+                block = {};
+            }};
+}
+
+std::shared_ptr<PinnedPool> Device::pinnedPool() {
+    const std::lock_guard lock(state_->poolMutex);
+    std::shared_ptr<PinnedPool> pool = state_->pinnedPool.lock();
+    if (!pool)
+        state_->pinnedPool = pool = std::make_shared<PinnedPool>();
+    return pool;
 }
 
 Kernel Device::makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_identity.hpp"
+#include "pinned_pool.hpp"
 #include "program_store.hpp"
 
 #include <functional>
@@ -35,10 +36,15 @@ struct Kernel {
     int repeats = 1;
 };
 
-using KernelArgument = std::variant<Buffer, Bytes>;
+// Stands for the buffer that holds every tensor, which setArena() names.
+struct Arena {};
+
+using KernelArgument = std::variant<Arena, Buffer, Bytes>;
 
 // Launches that are queued already keep the arguments that they had.
 void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& arguments);
+// The kernel does not keep it alive, so that plans which are not running hold on to no arena.
+void setArena(const Kernel& kernel, const Buffer& arena);
 
 // One device with its context. Thread-safe. It lives as long as the process, so that no Net can outlast it.
 class Device {
@@ -55,12 +61,17 @@ public:
     int reportedSubgroupWidth() const;
     // Without one, as on an FPGA board, only a bundle's programs can run.
     bool hasCompiler() const;
+    // Whether it knows a buffer to be initialized only after one write to all of it.
+    bool forgetsPartialWrites() const;
 
     Buffer allocate(size_t bytes);
     // A read-only buffer that is shared by all who ask for `key` while it lives.
     Buffer share(const std::string& key, const std::function<Bytes()>& contents);
+    bool isShared(const std::string& key);
     // Host memory that the device copies to and from at full speed.
     std::shared_ptr<unsigned char> allocatePinned(size_t bytes);
+    // While anyone holds this, pinned memory that is freed is used again.
+    std::shared_ptr<PinnedPool> pinnedPool();
 
     // The program is built once, and its macro GROUP_SIZE gives the size of a work-group.
     Kernel makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,

@@ -16,6 +16,16 @@ struct Subgroups {
     explicit operator bool() const { return variant != SubgroupVariant::None; }
 };
 
+// A subgroup's matrix product, in the terms of matrix_instruction.h. The default is NVIDIA's from sm_80 on.
+struct MatrixInstruction {
+    int m = 16;
+    int n = 8;
+    int wordsOfB = 2; // in each lane; all lanes' words together give its K
+    int columnStride = 4;
+    int slotStride = 1;
+    int columnsOfSums = 2;
+};
+
 // A GPU's compute unit, as the cost model sees it. The defaults are the H100's, with costs fitted to perf/kernel_sweep.
 struct ComputeUnit {
     // What its resident work-groups share.
@@ -49,10 +59,13 @@ struct DeviceTraits {
     size_t memoryBytes = 0;
     bool sharesHostMemory = false; // as CPUs and integrated GPUs do
     ComputeUnit unit;
+    // Microseconds from one dependent launch to the next, however little they do. Measured on an H100.
+    double launchInterval = 4.8;
 
     // Found by probing.
     Subgroups subgroups;
     bool hasMatrixUnits = false;
+    MatrixInstruction matrixInstruction;
 
     double peakOperationsPerMicrosecond() const { return 2.0 * multiplyAddsPerCycle * computeUnits * megahertz; }
 };

@@ -58,6 +58,8 @@ std::unique_ptr<Device::State> stateFrom(const DriverReport& report) {
     state->cachesOwnPrograms = report.platform.find("Portable Computing Language") != std::string::npos;
     // In Mesa 22.3, rusticl's clFinish does not wait for what an earlier clFlush sent.
     state->forgetsFlushedCommands = report.platform == "rusticl";
+    // Oclgrind takes a buffer for uninitialized unless the host's last write covered all of it.
+    state->forgetsPartialWrites = report.name == "Oclgrind Simulator";
     state->subgroupLanguage = report.openClVersion.find("OpenCL 3.") != std::string::npos ? "CL3.0" : "CL2.0";
     return state;
 }

@@ -23,6 +23,7 @@ struct Kernel::Handle {
     size_t workGroups = 0;
     size_t groupSize = 0;
     std::vector<Buffer> buffers; // OpenCL does not keep a kernel's arguments alive
+    std::vector<cl_uint> arenaArguments;
 };
 
 struct Device::State {
@@ -36,12 +37,15 @@ struct Device::State {
     std::string subgroupLanguage; // the option that makes Khronos' subgroup functions visible
     bool cachesOwnPrograms = false;
     bool forgetsFlushedCommands = false;
+    bool forgetsPartialWrites = false;
     bool hasCompiler = true;
 
     std::mutex programMutex;
     RecentlyUsed<cl::Program> programs{256}; // a kernel keeps its own alive
     std::mutex bufferMutex;
     std::map<std::string, std::pair<std::weak_ptr<Buffer::Handle>, size_t>> sharedBuffers;
+    std::mutex poolMutex;
+    std::weak_ptr<PinnedPool> pinnedPool;
 };
 
 // Asks the driver about a device, and creates its context.

@@ -13,7 +13,17 @@ KERNEL probe_matrix(__global float* values) {
 
     // Each row of A holds 4 * (row % 8) throughout, and B holds ones.
     const uint first = shared[end + (lane ^ 1)].x;
-    const float4 sums = matrixMultiply(subgroups, TF32, 0, (uint4)first, (uint2)as_uint(1.0F));
-    const float4 more = matrixMultiply(subgroups, BFLOAT_PAIRS, sums, (uint4)bfloatPair(1, 2), (uint2)bfloatPair(3, 4));
-    values[lane] = all(more == 8 * (lane / 4 * 4) + 8 * 11);
+    uint a[WORDS_OF_A];
+    uint b[WORDS_OF_B];
+    float sums[LANE_SUMS] = {0};
+    UNROLL
+    for (int format = BFLOAT_PAIRS; format <= TF32; ++format) {
+        UNROLL
+        for (int i = 0; i < WORDS_OF_A; ++i) {
+            a[i] = format == TF32 ? first : bfloatPair(1, 2);
+            b[i / ROWS_OF_A] = format == TF32 ? as_uint(1.0F) : bfloatPair(3, 4);
+        }
+        matrixMultiply(subgroups, format, sums, a, b);
+    }
+    values[lane] = all(vload4(0, sums) == 8 * (lane / 4 * 4) + 8 * 11);
 }

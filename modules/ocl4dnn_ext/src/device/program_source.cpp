@@ -61,14 +61,16 @@ std::string digestOfCode(std::string_view text) {
     return digestOf(code);
 }
 
-const Assembled& assembled(std::string_view kernel) {
+const Assembled& assembled(const ProgramSource& source) {
     static std::mutex mutex;
     static auto& known = *new std::map<std::string, Assembled>;
     const std::lock_guard lock(mutex);
-    const std::string name = std::string(kernel) + ".cl";
-    Assembled& program = known[name];
+    const std::string name = std::string(source.kernel) + ".cl";
+    Assembled& program = known[name + " " + std::string(source.prelude)];
     if (program.text.empty()) {
         std::set<std::string_view> included;
+        if (!source.prelude.empty())
+            append(source.prelude, included, program.text);
         append(name, included, program.text);
         program.digest = digestOfCode(program.text);
     }
@@ -92,13 +94,27 @@ Defines& Defines::add(const Defines& more) {
         else
             values_.push_back(define);
     }
+    for (const auto& [name, text] : more.texts_)
+        addText(name, text);
+    return *this;
+}
+
+Defines& Defines::addText(std::string_view name, std::string text) {
+    const auto same = [&](const auto& other) { return other.first == name; };
+    texts_.erase(std::remove_if(texts_.begin(), texts_.end(), same), texts_.end());
+    texts_.emplace_back(name, std::move(text));
     return *this;
 }
 
 std::string Defines::text(std::string_view prefix) const {
     std::string text;
+    const auto append = [&](std::string_view name, const std::string& value) {
+        text.append(text.empty() ? "" : " ").append(prefix).append(name).append("=").append(value);
+    };
     for (const auto& [name, value] : values_)
-        text.append(text.empty() ? "" : " ").append(prefix).append(name).append("=").append(std::to_string(value));
+        append(name, std::to_string(value));
+    for (const auto& [name, value] : texts_)
+        append(name, value);
     return text;
 }
 
@@ -110,12 +126,21 @@ Defines definesFor(const Subgroups& subgroups) {
             {"LANES_REQUIRED_SIZE", subgroups.declaresWidth}};
 }
 
+Defines definesFor(const MatrixInstruction& instruction) {
+    return {{"MATRIX_M", instruction.m},
+            {"MATRIX_N", instruction.n},
+            {"WORDS_OF_B", instruction.wordsOfB},
+            {"COLUMN_STRIDE", instruction.columnStride},
+            {"SLOT_STRIDE", instruction.slotStride},
+            {"COLUMNS_OF_SUMS", instruction.columnsOfSums}};
+}
+
 const std::string& ProgramSource::text() const {
-    return assembled(kernel).text;
+    return assembled(*this).text;
 }
 
 const std::string& ProgramSource::digest() const {
-    return assembled(kernel).digest;
+    return assembled(*this).digest;
 }
 
 std::string ProgramSource::key() const {

@@ -8,7 +8,7 @@
 
 namespace cv::ocl4dnn_ext {
 
-// Named integers that become a program's macros. Names are string literals.
+// Named integers and texts that become a program's macros. Names are string literals.
 class Defines {
 public:
     using Define = std::pair<std::string_view, int>;
@@ -18,6 +18,8 @@ public:
 
     // Zero if absent, as in the preprocessor.
     int operator[](std::string_view name) const;
+    // `text` has no spaces.
+    Defines& addText(std::string_view name, std::string text);
     // Later values replace earlier ones.
     Defines& add(const Defines& more);
     // "A=1 B=2", with `prefix` before each name.
@@ -25,14 +27,17 @@ public:
 
 private:
     std::vector<Define> values_;
+    std::vector<std::pair<std::string_view, std::string>> texts_;
 };
 
 Defines definesFor(const Subgroups& subgroups);
+Defines definesFor(const MatrixInstruction& instruction);
 
 // A .cl file, which holds the kernel of the same name, and how to build it.
 struct ProgramSource {
     std::string_view kernel;
     Defines defines;
+    std::string_view prelude; // a header to put ahead of the file, or empty
 
     // With its includes resolved.
     const std::string& text() const;

@@ -1,37 +1,139 @@
 #include "graph.hpp"
 
 #include <algorithm>
+#include <queue>
 
 namespace cv::ocl4dnn_ext {
 
-TensorId Graph::addTensor(Shape shape, std::vector<float> constant) {
-    tensors.push_back({std::move(shape), std::move(constant)});
+TensorId Graph::addTensor(Tensor tensor) {
+    tensors.push_back(std::move(tensor));
     return static_cast<TensorId>(tensors.size()) - 1;
 }
 
-Node* Graph::producerOf(TensorId tensor) {
-    for (Node& node : nodes)
-        if (std::find(node.outputs.begin(), node.outputs.end(), tensor) != node.outputs.end())
-            return &node;
-    return nullptr;
+GraphEditor::GraphEditor(Graph& edited) : graph(edited) {
+    for (Node& node : graph.nodes)
+        link(node);
+    for (const TensorId output : graph.outputs)
+        linksOf(output).isOutput = true;
 }
 
-Node* Graph::fusibleProducerOf(TensorId tensor) {
-    auto reads = std::count(outputs.begin(), outputs.end(), tensor);
-    for (const Node& node : nodes)
-        reads += std::count(node.inputs.begin(), node.inputs.end(), tensor);
-    Node* producer = reads == 1 ? producerOf(tensor) : nullptr;
-    return producer && producer->outputs.size() == 1 ? producer : nullptr;
+GraphEditor::Links& GraphEditor::linksOf(TensorId tensor) {
+    links_.resize(graph.tensors.size());
+    return links_[tensor];
 }
 
-void Graph::absorb(Node& producer, Node& consumer) {
-    producer.outputs = consumer.outputs;
-    producer.layers.insert(producer.layers.end(), consumer.layers.begin(), consumer.layers.end());
-    consumer = Node{Reshape()};
+void GraphEditor::link(Node& node) {
+    for (const TensorId input : node.inputs)
+        linksOf(input).readers.push_back(&node);
+    for (const TensorId output : node.outputs)
+        linksOf(output).producer = &node;
 }
 
-bool isDepthwise(const Convolution& convolution, const Shape& input) {
-    return convolution.groups > 1 && convolution.groups == input[3] && convolution.groups == convolution.columns();
+Node* GraphEditor::fusibleProducerOf(TensorId tensor) {
+    const Links& links = linksOf(tensor);
+    const auto isFirstReader = [&](const Node* reader) { return reader == links.readers.front(); };
+    const bool hasOneReader = !links.isOutput && std::all_of(links.readers.begin(), links.readers.end(), isFirstReader);
+    return hasOneReader && links.producer && links.producer->outputs.size() == 1 ? links.producer : nullptr;
+}
+
+Node& GraphEditor::add(Node node) {
+    link(graph.nodes.emplace_back(std::move(node)));
+    return graph.nodes.back();
+}
+
+void GraphEditor::setInputs(Node& node, std::vector<TensorId> inputs) {
+    for (const TensorId input : node.inputs) {
+        std::vector<Node*>& readers = linksOf(input).readers;
+        readers.erase(std::find(readers.begin(), readers.end(), &node));
+    }
+    node.inputs = std::move(inputs);
+    link(node);
+}
+
+void GraphEditor::setOutputs(Node& node, std::vector<TensorId> outputs) {
+    for (const TensorId output : node.outputs)
+        if (linksOf(output).producer == &node)
+            linksOf(output).producer = nullptr;
+    node.outputs = std::move(outputs);
+    for (const TensorId output : node.outputs)
+        linksOf(output).producer = &node;
+}
+
+void GraphEditor::setEpilogue(Node& node, const Expression& epilogue, const std::vector<TensorId>& sides) {
+    std::vector<TensorId> inputs(node.inputs.begin(), node.inputs.begin() + node.ownInputCount());
+    // An Elementwise's result is its input, so a side input may repeat that too.
+    std::vector<TensorId> read{node.as<Elementwise>() ? inputs[0] : -1};
+    std::vector<Expression> renumbered{Expression()};
+    for (const TensorId side : sides) {
+        const auto place = static_cast<int>(std::find(read.begin(), read.end(), side) - read.begin());
+        const bool isUsed = epilogue.usesOf({Expression::Term::Input, static_cast<int>(renumbered.size())}) > 0;
+        if (isUsed && place == static_cast<int>(read.size()))
+            read.push_back(side);
+        renumbered.push_back(Expression::input(place));
+    }
+    inputs.insert(inputs.end(), read.begin() + 1, read.end());
+    node.epilogue = epilogue.of(renumbered);
+    setInputs(node, std::move(inputs));
+}
+
+void GraphEditor::remove(Node& node) {
+    setInputs(node, {});
+    setOutputs(node, {});
+    node = {{Reshape()}};
+}
+
+TensorId GraphEditor::reshaped(TensorId tensor, const Shape& shape, const std::vector<std::string>& layers) {
+    if (graph.shapeOf(tensor) == shape)
+        return tensor;
+    if (const Node* producer = producerOf(tensor); producer && producer->as<Reshape>())
+        return reshaped(producer->inputs[0], shape, layers);
+    for (const Node* reader : readersOf(tensor))
+        if (reader->as<Reshape>() && graph.shapeOf(reader->outputs[0]) == shape)
+            return reader->outputs[0];
+    const Tensor& source = graph.tensors[tensor];
+    const TensorId result = graph.addTensor({shape, source.type, source.constant});
+    if (!source.constant)
+        add({{Reshape(), {tensor}, {result}, layers}});
+    return result;
+}
+
+void tidy(Graph& graph) {
+    std::vector<int> producers(graph.tensors.size(), -1);
+    for (size_t index = 0; index < graph.nodes.size(); ++index)
+        for (const TensorId output : graph.nodes[index].outputs)
+            producers[output] = static_cast<int>(index);
+
+    std::vector<bool> isNeeded(graph.nodes.size());
+    std::vector<int> awaited(graph.nodes.size());
+    std::vector<std::vector<int>> dependants(graph.nodes.size());
+    std::priority_queue<int, std::vector<int>, std::greater<>> ready;
+    for (std::vector<TensorId> wanted = graph.outputs; !wanted.empty();) {
+        const int index = producers[wanted.back()];
+        wanted.pop_back();
+        if (index < 0 || isNeeded[index])
+            continue;
+        isNeeded[index] = true;
+        for (const TensorId input : graph.nodes[index].inputs) {
+            if (producers[input] >= 0) {
+                ++awaited[index];
+                dependants[producers[input]].push_back(index);
+                wanted.push_back(input);
+            }
+        }
+        if (awaited[index] == 0)
+            ready.push(index);
+    }
+
+    std::deque<Node> nodes;
+    while (!ready.empty()) {
+        const int index = ready.top();
+        ready.pop();
+        nodes.push_back(std::move(graph.nodes[index]));
+        for (const int dependant : dependants[index])
+            if (--awaited[dependant] == 0)
+                ready.push(dependant);
+    }
+    graph.nodes = std::move(nodes);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,6 +1,11 @@
 #pragma once
 
-#include "operations.hpp"
+#include "application.hpp"
+#include "basic_operations.hpp"
+#include "element_type.hpp"
+#include "weights.hpp"
+
+#include <deque>
 
 namespace cv::ocl4dnn_ext {
 
@@ -8,46 +13,66 @@ using TensorId = int;
 
 struct Tensor {
     Shape shape;
-    std::vector<float> constant; // empty unless the value is known ahead
+    ElementType type = ElementType::Float32;
+    std::optional<Weights> constant; // only of FP32
 };
 
-struct Node {
-    Operation operation;
-    std::vector<TensorId> inputs;
-    std::vector<TensorId> outputs;
-    std::vector<std::string> layers; // the Net's layers that this node stands for
+struct Node : Application<TensorId> {
     bool sharesLaunchWithPrevious = false;
-
-    template <typename Kind>
-    Kind* as() {
-        return std::get_if<Kind>(&operation);
-    }
-    template <typename Kind>
-    const Kind* as() const {
-        return std::get_if<Kind>(&operation);
-    }
-    bool onlyRearranges() const { return as<StridedView>() || as<Reshape>() || as<Concat>(); }
 };
 
-// Each tensor is written once, and nodes are in an order in which they can run.
+// Each tensor is written once, and nodes are in an order in which they can run. Inputs and outputs are FP32.
 struct Graph {
-    std::vector<Tensor> tensors;
-    std::vector<Node> nodes;
+    // References into these stay valid as they grow.
+    std::deque<Tensor> tensors;
+    std::deque<Node> nodes;
     std::vector<TensorId> inputs;
     std::vector<TensorId> outputs;
 
-    TensorId addTensor(Shape shape, std::vector<float> constant = {});
+    TensorId addTensor(Tensor tensor);
     const Shape& shapeOf(TensorId tensor) const { return tensors[tensor].shape; }
+};
+
+// Knows who writes and who reads each tensor, for as long as the graph is changed only through it. Changes may leave
+// dead nodes and nodes out of order, which tidy() then mends.
+class GraphEditor {
+public:
+    explicit GraphEditor(Graph& edited);
 
     // Null for inputs and constants.
-    Node* producerOf(TensorId tensor);
-    // The producer, if just one node reads the tensor, once, and the user does not: only then may the two fuse.
+    Node* producerOf(TensorId tensor) { return linksOf(tensor).producer; }
+    // Once for each time that they read it.
+    const std::vector<Node*>& readersOf(TensorId tensor) { return linksOf(tensor).readers; }
+    bool isOutput(TensorId tensor) { return linksOf(tensor).isOutput; }
+    // The producer, if it has no other output and just one node reads this one: only then may the two fuse.
     Node* fusibleProducerOf(TensorId tensor);
-    // The producer takes over the consumer's output and layers. removeDeadNodes() then drops the consumer.
-    static void absorb(Node& producer, Node& consumer);
+
+    Node& add(Node node);
+    void setInputs(Node& node, std::vector<TensorId> inputs);
+    void setOutputs(Node& node, std::vector<TensorId> outputs);
+    // Input i of the expression is sides[i - 1]. Leaves out those that it does not read, and repeated ones.
+    void setEpilogue(Node& node, const Expression& epilogue, const std::vector<TensorId>& sides);
+    void remove(Node& node);
+
+    // The same elements in the same order. Reshapes of one tensor to one shape are one tensor.
+    TensorId reshaped(TensorId tensor, const Shape& shape, const std::vector<std::string>& layers = {});
+
+    Graph& graph;
+
+private:
+    struct Links {
+        Node* producer = nullptr;
+        std::vector<Node*> readers;
+        bool isOutput = false;
+    };
+
+    Links& linksOf(TensorId tensor);
+    void link(Node& node);
+
+    std::deque<Links> links_;
 };
 
-// One output channel for each input channel, computed from that channel alone.
-bool isDepthwise(const Convolution& convolution, const Shape& input);
+// Drops the nodes that no output needs, and moves each of the others behind those that it reads from.
+void tidy(Graph& graph);
 
 } // namespace cv::ocl4dnn_ext

@@ -3,13 +3,9 @@
 #include "job.hpp"
 
 #include <cstdlib>
+#include <memory>
 
 namespace cv::ocl4dnn_ext {
-
-inline constexpr float largestHalf = 65504;
-
-std::uint16_t toHalf(float value);
-float fromHalf(std::uint16_t bits);
 
 // Host memory that is laid out as a device's arena is. Pages that are never touched cost nothing.
 class HostArena {
@@ -19,6 +15,8 @@ public:
     unsigned char* bytes() const { return memory_.get(); }
     // `offset` counts the operand's kind of element from the arena's start.
     float load(const Operand& operand, int offset) const;
+    // Any coordinate is good along an axis of size 1.
+    float loadAt(const Operand& operand, const Shape& coordinates) const;
     // Returns false if a finite value was too large for a half.
     bool store(const Operand& operand, int offset, float value);
     float* floats(const Operand& operand) const { return reinterpret_cast<float*>(bytes()) + operand.offset; }
@@ -29,6 +27,9 @@ private:
     };
     std::unique_ptr<unsigned char, Free> memory_;
 };
+
+// As Definition::reference(), but gives the elements that are stored.
+ElementFunction referenceWithEpilogue(const Task& task, const HostArena& arena);
 
 // Calls `visit` with the offset of each element of a located operand, in order.
 template <typename Visitor>

@@ -1,7 +1,8 @@
 // The graph as kernels see it: operations on strided views of memory.
 #pragma once
 
-#include "operations.hpp"
+#include "application.hpp"
+#include "element_type.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -11,9 +12,10 @@ struct Operand {
     int storage = 0;
     // In elements: from the storage's start, and after Job::locate() from the arena's.
     int offset = 0;
-    bool isHalf = false;
+    ElementType type = ElementType::Float32;
 
-    int elementBytes() const { return isHalf ? 2 : 4; }
+    bool isHalf() const { return type == ElementType::Float16; }
+    int elementBytes() const { return traitsOf(type).bytes; }
     int offsetOf(const Shape& coordinates) const;
     // From the first element to just past the last.
     int span() const;
@@ -24,21 +26,11 @@ struct Operand {
     bool holdsVectors(int width) const;
 };
 
-Operand denseOperand(const Shape& shape, int storage, bool isHalf = false);
+Operand denseOperand(const Shape& shape, int storage, ElementType type = ElementType::Float32);
 
-struct Task {
-    Operation operation;
-    std::vector<Operand> inputs;
-    std::vector<Operand> outputs;
-    std::vector<std::string> layers;
+struct Task : Application<Operand> {};
 
-    template <typename Kind>
-    const Kind* as() const {
-        return std::get_if<Kind>(&operation);
-    }
-};
-
-// What one kernel configuration computes: a task, or several independent convolutions.
+// What one kernel configuration computes: a task, or several independent ones of one operation.
 struct Job {
     std::vector<Task> tasks;
     std::vector<std::string> layers;
@@ -54,6 +46,14 @@ struct Job {
     void locate(const std::vector<size_t>& storageStarts);
 
     template <typename Visitor>
+    void changeEachOperand(const Visitor& change) {
+        for (Task& each : tasks)
+            for (std::vector<Operand>* operands : {&each.inputs, &each.outputs})
+                for (Operand& operand : *operands)
+                    change(operand);
+    }
+
+    template <typename Visitor>
     void forEachOperand(const Visitor& visit) const {
         for (const Task& each : tasks) {
             for (const Operand& input : each.inputs)
@@ -65,6 +65,7 @@ struct Job {
 };
 
 // One line with all that decides a job's speed, and no weights. Tuning is stored under it, so it must not change.
+// Epilogues and the side inputs that broadcast are left out, so tuning still holds when more comes to be fused.
 std::string describe(const Job& job);
 
 // Floating-point operations, counting a multiply-add as two.

@@ -22,6 +22,12 @@ Shape denseStrides(const Shape& shape) {
     return strides;
 }
 
+Shape broadcastStrides(const Shape& shape, Shape strides) {
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+        strides[axis] = shape[axis] == 1 ? 0 : strides[axis];
+    return strides;
+}
+
 std::optional<Shape> reshapedStrides(const Shape& shape, const Shape& strides, const Shape& newShape) {
     // Working outwards, each new axis is cut from a run of evenly spaced elements.
     Shape newStrides(newShape.size());

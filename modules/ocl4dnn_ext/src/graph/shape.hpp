@@ -15,6 +15,9 @@ std::int64_t elementCount(const Shape& shape);
 int elementCount(const Shape& shape, size_t first, size_t last);
 Shape denseStrides(const Shape& shape);
 
+// Zero along the axes of size 1, so that they repeat.
+Shape broadcastStrides(const Shape& shape, Shape strides);
+
 // The strides under which the same elements, in the same order, have `newShape`; none if they would have to move.
 std::optional<Shape> reshapedStrides(const Shape& shape, const Shape& strides, const Shape& newShape);
 

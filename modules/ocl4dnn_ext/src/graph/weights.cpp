@@ -1,55 +1,102 @@
 #include "weights.hpp"
 
+#include "common/digest.hpp"
+
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <map>
+#include <mutex>
 #include <string_view>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
+namespace {
 
-struct Weights::State {
-    std::vector<float> values;
-    std::function<std::vector<float>()> compute;
-    std::string digest;
-    std::optional<float> largest;
+// Shared by an array and all that are derived from it, so that it outlives each graph.
+struct Magnitudes {
+    std::mutex mutex;
+    std::map<std::string, float> byDigest;
 };
 
-Weights::Weights(std::vector<float> values) : state_(std::make_shared<State>()) {
+} // namespace
+
+struct Weights::State {
+    size_t count = 0;
+    std::shared_ptr<Magnitudes> magnitudes = std::make_shared<Magnitudes>();
+    std::mutex mutex;
+    Computation compute;
+    std::vector<float> values;
+    std::string digest;
+
+    const std::vector<float>& computedValues() {
+        if (compute) {
+            values = compute();
+            compute = nullptr;
+        }
+        return values;
+    }
+};
+
+Weights::Weights(std::vector<float> values) : Weights(values.size(), nullptr) {
     state_->values = std::move(values);
 }
 
-Weights::Weights(std::string digest, std::function<std::vector<float>()> compute) : Weights() {
-    state_->digest = std::move(digest);
-    state_->compute = std::move(compute);
+Weights::Weights(size_t count, Computation read) : state_(std::make_shared<State>()) {
+    state_->count = count;
+    state_->compute = std::move(read);
+}
+
+Weights Weights::derived(const std::string& recipe, size_t count, Computation compute) const {
+    Weights result(count, std::move(compute));
+    result.state_->digest = std::to_string(count) + ":" + digestOf(recipe + " of " + digest());
+    result.state_->magnitudes = state_->magnitudes;
+    return result;
+}
+
+size_t Weights::size() const {
+    return state_->count;
 }
 
 const std::vector<float>& Weights::values() const {
-    if (state_->compute) {
-        state_->values = state_->compute();
-        state_->compute = nullptr;
-    }
-    return state_->values;
+    const std::lock_guard lock(state_->mutex);
+    return state_->computedValues();
 }
 
 const std::string& Weights::digest() const {
+    const std::lock_guard lock(state_->mutex);
     if (state_->digest.empty())
-        state_->digest = digestOfValues(values());
+        state_->digest = digestOfValues(state_->computedValues());
     return state_->digest;
 }
 
 float Weights::largest() const {
-    if (!state_->largest) {
-        float largest = 0;
-        for (const float value : values())
-            largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-        state_->largest = largest;
-    }
-    return *state_->largest;
+    Magnitudes& known = *state_->magnitudes;
+    const std::string& name = digest();
+    std::unique_lock lock(known.mutex);
+    if (const auto found = known.byDigest.find(name); found != known.byDigest.end())
+        return found->second;
+    lock.unlock();
+    float largest = 0;
+    for (const float value : values())
+        largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    lock.lock();
+    return known.byDigest[name] = largest;
 }
 
 std::string digestOfValues(const std::vector<float>& values) {
     const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
     return std::to_string(values.size()) + ":" + std::to_string(std::hash<std::string_view>()(bytes));
+}
+
+Weights scaledBy(const Weights& weights, float factor) {
+    if (factor == 1)
+        return weights;
+    return weights.derived("times " + digestOfValues({factor}), weights.size(), [=] {
+        std::vector<float> values = weights.values();
+        for (float& value : values)
+            value *= factor;
+        return values;
+    });
 }
 
 } // namespace cv::ocl4dnn_ext

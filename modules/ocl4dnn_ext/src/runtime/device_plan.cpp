@@ -1,7 +1,8 @@
 // A frame is the uploads, a flat list of launches whose arguments were set once, and one read.
+#include "common/error.hpp"
+#include "compiler/memory_plan.hpp"
 #include "device/stopwatch.hpp"
-#include "exchange.hpp"
-#include "graph/reference.hpp"
+#include "workspace.hpp"
 
 #include <opencv2/core/utility.hpp>
 
@@ -19,19 +20,21 @@ const char* nameOf(Origin origin) {
 MemoryPlan memoryFor(const Schedule& schedule, const std::vector<Choice>& choices, const DeviceTraits& traits) {
     std::vector<size_t> scratchBytes(choices.size());
     for (size_t job = 0; job < choices.size(); ++job)
-        if (choices[job].candidate)
-            scratchBytes[job] = choices[job].candidate->configuration.recipe(schedule.jobs[job], traits).scratchBytes;
+        if (const Configuration* configuration = choices[job].first())
+            scratchBytes[job] = configuration->recipe(schedule.jobs[job], traits).scratchBytes;
     // A barred kernel's replacement may need more scratch than was allowed for.
     MemoryPlan memory = planMemory(schedule, scratchBytes);
     requireIndexable(memory.arenaBytes);
     return memory;
 }
 
-std::vector<ByteRange> rangesOf(const std::vector<Operand>& operands, const MemoryPlan& memory) {
-    std::vector<ByteRange> ranges;
-    for (const Operand& operand : operands)
-        ranges.push_back({memory.storageStarts[operand.storage], operand.spanBytes()});
-    return ranges;
+Bytes constantsOf(const Schedule& schedule, const MemoryPlan& memory) {
+    Bytes constants(memory.constantBytes);
+    for (size_t storage = 0; storage < schedule.storages.size(); ++storage)
+        if (const std::vector<float>& values = schedule.storages[storage].constant.values(); !values.empty())
+            std::memcpy(&constants[memory.storageStarts[storage] - memory.resultBytes], values.data(),
+                        values.size() * sizeof(float));
+    return constants;
 }
 
 struct Step {
@@ -43,52 +46,62 @@ struct Step {
 
 class DevicePlan : public Plan {
 public:
-    DevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target)
-        : target_(target), queue_(target.device), memory_(memoryFor(schedule, choices, target.traits)),
-          exchange_(makeExchange(target, queue_, memory_, rangesOf(schedule.inputs, memory_))),
-          outputs_(std::move(schedule.outputs)) {
+    DevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target, Workspace& workspace)
+        : target_(target), workspace_(workspace) {
+        const MemoryPlan memory = memoryFor(schedule, choices, target.traits);
+        layout_ = {memory.arenaBytes, memory.resultBytes};
+        for (const Operand& input : schedule.inputs)
+            layout_.inputs.push_back({memory.storageStarts[input.storage], input.spanBytes()});
+        for (const Operand& output : schedule.outputs)
+            outputStarts_.push_back(memory.storageStarts[output.storage]);
+        constants_ = constantsOf(schedule, memory);
+
+        workspace.arrange(layout_);
+        generation_ = workspace.generation();
         for (size_t job = 0; job < choices.size(); ++job) {
-            schedule.jobs[job].locate(memory_.storageStarts);
-            schedule.jobs[job].scratchOffset = static_cast<int>(memory_.scratchStarts[job] / sizeof(float));
-            addStep(std::move(schedule.jobs[job]), choices[job], target);
+            schedule.jobs[job].locate(memory.storageStarts);
+            schedule.jobs[job].scratchOffset = static_cast<int>(memory.scratchStarts[job] / sizeof(float));
+            addStep(std::move(schedule.jobs[job]), choices[job]);
         }
-        queue_.fill(arena_, 0, memory_.resultBytes, 0);
-        for (size_t storage = 0; storage < schedule.storages.size(); ++storage)
-            if (const std::vector<float>& values = schedule.storages[storage].constant; !values.empty())
-                queue_.write(arena_, memory_.storageStarts[storage], values.size() * sizeof(float), values.data());
-        abandon();
     }
 
     DevicePlan(const DevicePlan&) = delete;
     DevicePlan& operator=(const DevicePlan&) = delete;
-    ~DevicePlan() override { queue_.drain(); }
+
+    ~DevicePlan() override {
+        queue_.drain();
+        if (workspace_.occupant == this)
+            workspace_.occupant = nullptr;
+    }
 
     void start(const std::vector<Feed>& inputs) override {
+        if (workspace_.occupant != this)
+            moveIn();
         onDevice(inputs, [&] { launchSteps(); });
-        exchange_->takeBack();
+        exchange().takeBack();
         queue_.flush();
     }
 
     bool finish() override {
         queue_.finish();
         std::uint32_t status = 0;
-        std::memcpy(&status, exchange_->results().get(), sizeof status);
+        std::memcpy(&status, exchange().results().get(), sizeof status);
         if (status != 0) {
-            onDevice({}, [&] { queue_.fill(arena_, 0, sizeof status, 0); });
+            onDevice({}, [&] { queue_.fill(arena(), 0, sizeof status, 0); });
             abandon();
         }
         return !std::exchange(overflowedOnHost_, false) && status == 0;
     }
 
     std::shared_ptr<float> output(size_t index) const override {
-        const std::shared_ptr<unsigned char> results = exchange_->results();
-        return {results, reinterpret_cast<float*>(results.get() + memory_.storageStarts[outputs_[index].storage])};
+        const std::shared_ptr<unsigned char> results = exchange().results();
+        return {results, reinterpret_cast<float*>(results.get() + outputStarts_[index])};
     }
 
-    void releaseOutputs() override { exchange_->releaseResults(); }
-    std::shared_ptr<float> inputMemory(size_t index) const override { return exchange_->inputMemory(index); }
+    std::shared_ptr<float> inputMemory(size_t index) const override { return exchange().inputMemory(index); }
 
     void repeat() override {
+        requireLastFrame();
         onDevice({}, [&] { launchSteps(); });
         abandon();
     }
@@ -99,10 +112,11 @@ public:
             report.launches += step.report.launches;
         }
         report.weightBytes = weightBytes_;
-        report.workingBytes = arena_.bytes;
+        report.workingBytes = layout_.bytes;
     }
 
     std::vector<double> timeSteps() override {
+        requireLastFrame();
         std::vector<double> microseconds;
         onDevice({}, [&] {
             queue_.finish();
@@ -113,13 +127,36 @@ public:
     }
 
     double arithmeticOfStep(size_t step) const override { return steps_[step].arithmetic; }
+    size_t arenaBytes() const override { return layout_.bytes; }
+    size_t ownBytes() const override { return constants_.size() + hostBytes_; }
 
 private:
+    Exchange& exchange() const { return workspace_.exchange(); }
+    const Buffer& arena() const { return exchange().arena(); }
+
+    void moveIn() {
+        workspace_.arrange(layout_);
+        if (generation_ != workspace_.generation())
+            for (const Step& step : steps_)
+                for (const Kernel& kernel : step.kernels)
+                    setArena(kernel, arena());
+        generation_ = workspace_.generation();
+        if (!constants_.empty())
+            queue_.write(arena(), layout_.resultBytes, constants_.size(), constants_.data());
+        exchange().prepare();
+        workspace_.occupant = this;
+    }
+
+    void requireLastFrame() const {
+        if (workspace_.occupant != this)
+            fail("the last forward() failed, so there is no frame to repeat");
+    }
+
     // A layer on the CPU may throw, and the host must get the arena back all the same.
     template <typename Work>
     void onDevice(const std::vector<Feed>& inputs, const Work& work) {
         try {
-            exchange_->handOver(inputs);
+            exchange().handOver(inputs);
             work();
         } catch (...) {
             abandon();
@@ -128,7 +165,7 @@ private:
     }
 
     void abandon() {
-        exchange_->abandon();
+        exchange().abandon();
         queue_.finish();
     }
 
@@ -158,61 +195,68 @@ private:
         return microseconds;
     }
 
-    void addStep(Job job, const Choice& choice, Target& target) {
+    void addStep(Job job, const Choice& choice) {
         Step& step = steps_.emplace_back();
         step.report = {job.layers, "cpu", "", choice.fallbackReasons};
-        if (!choice.candidate) {
+        const Configuration* configuration = choice.first();
+        if (!configuration) {
+            // Its layer may keep buffers of about its tensors' size.
+            hostBytes_ += static_cast<size_t>(bytesMovedBy(job));
             step.onHost = std::move(job);
-            if (!mirror_)
-                mirror_.emplace(memory_.arenaBytes);
             return;
         }
-        const Recipe recipe = choice.candidate->configuration.recipe(job, target.traits);
-        step.kernels = target.bind(recipe, arena_);
-        step.report.kernel = choice.candidate->configuration.text();
-        step.report.origin = nameOf(choice.candidate->origin);
+        const Recipe recipe = configuration->recipe(job, target_.traits);
+        step.kernels = target_.bind(recipe, arena());
+        step.report.kernel = configuration->text();
+        step.report.origin = nameOf(configuration->origin);
         for (const Kernel& kernel : step.kernels)
             step.report.launches += kernel.repeats;
         step.arithmetic = arithmeticOf(job);
         weightBytes_ += recipe.dataBytes();
+        for (const DeviceData* data : recipe.data())
+            if (data->holdsWeights)
+                weightKeys_.insert(data->key);
     }
 
     // Returns the microseconds that it spent computing.
     double runOnCpu(const Job& job, Queue& queue) {
+        HostArena& mirror = workspace_.mirror();
         // An output with gaps is read too, since they hold other tensors and are written back with it.
         job.forEachOperand([&](const Operand& operand, bool isOutput) {
             if (!isOutput || !operand.isDense())
-                queue.read(arena_, operand.firstByte(), operand.spanBytes(), mirror_->bytes() + operand.firstByte());
+                queue.read(arena(), operand.firstByte(), operand.spanBytes(), mirror.bytes() + operand.firstByte());
         });
         queue.finish();
         TickMeter meter;
         meter.start();
         for (const Task& task : job.tasks)
-            overflowedOnHost_ |= !runOnHost(task, *mirror_);
+            overflowedOnHost_ |= !task.definition().runOnHost(task, mirror);
         meter.stop();
         job.forEachOperand([&](const Operand& operand, bool isOutput) {
             if (isOutput)
-                queue.write(arena_, operand.firstByte(), operand.spanBytes(), mirror_->bytes() + operand.firstByte());
+                queue.write(arena(), operand.firstByte(), operand.spanBytes(), mirror.bytes() + operand.firstByte());
         });
         return meter.getTimeMicro();
     }
 
     Target& target_;
-    Queue queue_;
-    MemoryPlan memory_;
-    std::unique_ptr<Exchange> exchange_;
-    const Buffer& arena_ = exchange_->arena();
-    std::vector<Operand> outputs_;
+    Workspace& workspace_;
+    Queue& queue_ = workspace_.queue();
+    ArenaLayout layout_;
+    std::vector<size_t> outputStarts_;
+    Bytes constants_;
     std::vector<Step> steps_;
+    int generation_ = 0; // of the arena that the kernels point to
     size_t weightBytes_ = 0;
-    std::optional<HostArena> mirror_; // for steps on the CPU
+    size_t hostBytes_ = 0;
     bool overflowedOnHost_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target) {
-    return std::make_unique<DevicePlan>(std::move(schedule), choices, target);
+std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target,
+                                     Workspace& workspace) {
+    return std::make_unique<DevicePlan>(std::move(schedule), choices, target, workspace);
 }
 
 } // namespace cv::ocl4dnn_ext

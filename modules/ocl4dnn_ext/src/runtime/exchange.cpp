@@ -9,25 +9,31 @@ namespace {
 
 class CopyingExchange : public Exchange {
 public:
-    CopyingExchange(Device& device, Queue& queue, const MemoryPlan& memory, std::vector<ByteRange> inputs)
-        : device_(device), queue_(queue), arena_(device.allocate(memory.arenaBytes)), resultBytes_(memory.resultBytes),
-          inputs_(std::move(inputs)) {}
+    CopyingExchange(Device& device, Queue& queue, const ArenaLayout& layout)
+        : device_(device), queue_(queue), arena_(device.allocate(layout.bytes)), layout_(layout) {}
 
     const Buffer& arena() const override { return arena_; }
+
+    bool rearrange(const ArenaLayout& layout) override {
+        if (layout.resultBytes > pinnedBytes_)
+            results_.reset();
+        layout_ = layout;
+        return true;
+    }
 
     void handOver(const std::vector<Feed>& feeds) override {
         for (size_t index = 0; index < feeds.size(); ++index) {
             if (feeds[index].values)
-                queue_.write(arena_, inputs_[index].offset, inputs_[index].bytes, feeds[index].values);
+                queue_.write(arena_, layout_.inputs[index].offset, layout_.inputs[index].bytes, feeds[index].values);
             else
-                feeds[index].toDevice(queue_, arena_, inputs_[index].offset);
+                feeds[index].toDevice(queue_, arena_, layout_.inputs[index].offset);
         }
     }
 
     void takeBack() override {
         if (!results_)
-            results_ = device_.allocatePinned(resultBytes_);
-        queue_.read(arena_, 0, resultBytes_, results_.get());
+            results_ = device_.allocatePinned(pinnedBytes_ = layout_.resultBytes);
+        queue_.read(arena_, 0, layout_.resultBytes, results_.get());
     }
 
     std::shared_ptr<unsigned char> results() const override { return results_; }
@@ -41,18 +47,22 @@ private:
     Device& device_;
     Queue& queue_;
     Buffer arena_;
-    size_t resultBytes_;
-    std::vector<ByteRange> inputs_;
+    ArenaLayout layout_;
+    size_t pinnedBytes_ = 0;
     std::shared_ptr<unsigned char> results_;
 };
+
+std::vector<ByteRange> mappedRangesOf(const ArenaLayout& layout) {
+    std::vector<ByteRange> ranges = layout.inputs;
+    ranges.push_back({0, layout.resultBytes});
+    return ranges;
+}
 
 // Only the inputs and the results are mapped, so a driver that copies after all copies no more than the other would.
 class MappingExchange : public Exchange {
 public:
-    MappingExchange(const Device& device, Queue& queue, const MemoryPlan& memory, std::vector<ByteRange> inputs)
-        : queue_(queue), arena_(allocateInHostMemory(device, memory.arenaBytes)), ranges_(std::move(inputs)) {
-        ranges_.push_back({0, memory.resultBytes});
-    }
+    MappingExchange(const Device& device, Queue& queue, const ArenaLayout& layout)
+        : queue_(queue), arena_(allocateInHostMemory(device, layout.bytes)), ranges_(mappedRangesOf(layout)) {}
 
     MappingExchange(const MappingExchange&) = delete;
     MappingExchange& operator=(const MappingExchange&) = delete;
@@ -68,6 +78,19 @@ public:
     }
 
     const Buffer& arena() const override { return arena_.buffer; }
+
+    bool rearrange(const ArenaLayout& layout) override {
+        if (loan_.use_count() > 1)
+            return false;
+        unmap();
+        ranges_ = mappedRangesOf(layout);
+        return true;
+    }
+
+    void prepare() override {
+        takeBack();
+        queue_.finish();
+    }
 
     void handOver(const std::vector<Feed>& feeds) override {
         for (size_t index = 0; index < feeds.size(); ++index)
@@ -90,7 +113,7 @@ public:
     std::shared_ptr<unsigned char> results() const override { return {std::shared_ptr<void>(), arena_.memory.get()}; }
 
     std::shared_ptr<float> inputMemory(size_t index) const override {
-        return {arena_.memory, reinterpret_cast<float*>(arena_.memory.get() + ranges_[index].offset)};
+        return {loan_, reinterpret_cast<float*>(arena_.memory.get() + ranges_[index].offset)};
     }
 
 private:
@@ -101,17 +124,18 @@ private:
 
     Queue& queue_;
     HostBuffer arena_;
+    // Counts the holders of inputMemory() apart from the driver.
+    std::shared_ptr<void> loan_ = std::make_shared<std::shared_ptr<unsigned char>>(arena_.memory);
     std::vector<ByteRange> ranges_; // the inputs, then the results
     size_t mapped_ = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const MemoryPlan& memory,
-                                       std::vector<ByteRange> inputs) {
+std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const ArenaLayout& layout) {
     if (target.traits.sharesHostMemory)
-        return std::make_unique<MappingExchange>(target.device, queue, memory, std::move(inputs));
-    return std::make_unique<CopyingExchange>(target.device, queue, memory, std::move(inputs));
+        return std::make_unique<MappingExchange>(target.device, queue, layout);
+    return std::make_unique<CopyingExchange>(target.device, queue, layout);
 }
 
 } // namespace cv::ocl4dnn_ext

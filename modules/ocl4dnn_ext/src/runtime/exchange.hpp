@@ -1,7 +1,6 @@
-// A plan's arena, and the way in which inputs reach it and results leave it.
+// An arena, and the way in which inputs reach it and results leave it.
 #pragma once
 
-#include "compiler/memory_plan.hpp"
 #include "plan.hpp"
 
 namespace cv::ocl4dnn_ext {
@@ -12,12 +11,23 @@ struct ByteRange {
     size_t bytes = 0;
 };
 
+struct ArenaLayout {
+    size_t bytes = 0;
+    size_t resultBytes = 0;
+    std::vector<ByteRange> inputs;
+};
+
 // The arena is the device's at first, and from each handOver() to the next takeBack(). Neither waits.
 class Exchange {
 public:
     virtual ~Exchange() = default;
 
     virtual const Buffer& arena() const = 0;
+    // Takes the layout of another plan that fits, and leaves the arena to the device. Refuses while inputMemory() is
+    // held.
+    virtual bool rearrange(const ArenaLayout& layout) = 0;
+    // Readies an arena that is the device's for the next handOver(). It may wait.
+    virtual void prepare() {}
     // With no feeds, the inputs stay as they were.
     virtual void handOver(const std::vector<Feed>& feeds) = 0;
     virtual void takeBack() = 0;
@@ -31,7 +41,6 @@ public:
 };
 
 // Copies across the bus, or else maps an arena that lies in the host's memory. `queue` must outlive it.
-std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const MemoryPlan& memory,
-                                       std::vector<ByteRange> inputs);
+std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const ArenaLayout& layout);
 
 } // namespace cv::ocl4dnn_ext

@@ -2,18 +2,16 @@
 #ifndef OCL4DNN_FRAMES_H
 #define OCL4DNN_FRAMES_H
 
-#include "compiler/arguments.h"
-
-// NOLINTBEGIN(modernize-use-using, modernize-avoid-c-arrays)
+#include "device/divisor.h"
 
 enum { MOST_FRAMES = 8 };
 
 // Dense, with interleaved channels, at `offset` bytes.
-typedef struct {
+typedef struct { // NOLINT(modernize-use-using)
     int offset, width, height, channels;
 } FrameLayout;
 
-typedef struct {
+typedef struct { // NOLINT(modernize-use-using)
     FrameLayout frames[MOST_FRAMES];
     int outputOffset;
     Divisor width;
@@ -21,7 +19,5 @@ typedef struct {
     int swapsRedAndBlue;
     float scale, means[3];
 } PreprocessArguments;
-
-// NOLINTEND(modernize-use-using, modernize-avoid-c-arrays)
 
 #endif

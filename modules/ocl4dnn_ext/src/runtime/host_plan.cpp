@@ -1,6 +1,6 @@
 #include "common/error.hpp"
 #include "compiler/memory_plan.hpp"
-#include "graph/reference.hpp"
+#include "graph/host_arena.hpp"
 #include "plan.hpp"
 
 #include <opencv2/core/utility.hpp>
@@ -23,7 +23,7 @@ public:
         for (Job& job : schedule_.jobs)
             job.locate(memory_.storageStarts);
         for (size_t storage = 0; storage < schedule_.storages.size(); ++storage) {
-            const std::vector<float>& constant = schedule_.storages[storage].constant;
+            const std::vector<float>& constant = schedule_.storages[storage].constant.values();
             std::copy(constant.begin(), constant.end(), floatsOf(storage));
         }
     }
@@ -58,7 +58,7 @@ public:
             TickMeter meter;
             meter.start();
             for (const Task& task : job.tasks)
-                runOnHost(task, arena_);
+                task.definition().runOnHost(task, arena_);
             meter.stop();
             microseconds.push_back(meter.getTimeMicro());
         }
@@ -66,6 +66,9 @@ public:
     }
 
     double arithmeticOfStep(size_t /*step*/) const override { return 0; }
+
+    // OpenCV's layers each hold weights of their own, so this is as much as can be.
+    size_t ownBytes() const override { return SIZE_MAX; }
 
 private:
     float* floatsOf(size_t storage) const {

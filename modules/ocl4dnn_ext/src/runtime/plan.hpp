@@ -8,6 +8,8 @@
 
 namespace cv::ocl4dnn_ext {
 
+class Workspace;
+
 // One input: its values, or else two ways to make them where the plan keeps it.
 struct Feed {
     const float* values = nullptr;
@@ -16,7 +18,7 @@ struct Feed {
     std::function<void(float* input)> toHost;
 };
 
-// A network compiled for one set of input shapes and outputs. Tensors going in and out are dense FP32.
+// A network bound to one set of input shapes and outputs. Tensors going in and out are dense FP32.
 class Plan {
 public:
     virtual ~Plan() = default;
@@ -27,8 +29,6 @@ public:
     virtual bool finish() = 0;
     // Holds this frame from finish() to the next start(). If it has an owner, it keeps its memory alive.
     virtual std::shared_ptr<float> output(size_t index) const = 0;
-    // Leaves outputs that are still held to their holders, so that no later frame overwrites them.
-    virtual void releaseOutputs() {}
 
     // Where the next frame's input may be put, after finish(), so that start() has nothing to copy. May be null.
     virtual std::shared_ptr<float> inputMemory(size_t /*index*/) const { return nullptr; }
@@ -40,10 +40,21 @@ public:
     // Repeats the last frame, and gives the time of each step.
     virtual std::vector<double> timeSteps() = 0;
     virtual double arithmeticOfStep(size_t step) const = 0;
+
+    // What it needs of the workspace, and what it holds beside that and the weights.
+    virtual size_t arenaBytes() const { return 0; }
+    virtual size_t ownBytes() const = 0;
+    // Of the packed weights that it keeps on the device.
+    const std::set<std::string>& weightKeys() const { return weightKeys_; }
+
+protected:
+    std::set<std::string> weightKeys_;
 };
 
-// `choices` has one element for each job. The plan and its methods throw a DeviceError if the device fails.
-std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target);
+// `choices` has one element for each job, and `workspace` must outlive the plan.
+// The plan and its methods throw a DeviceError if the device fails.
+std::unique_ptr<Plan> makeDevicePlan(Schedule schedule, const std::vector<Choice>& choices, Target& target,
+                                     Workspace& workspace);
 
 // Uses no device at all.
 std::unique_ptr<Plan> makeHostPlan(Schedule schedule);

@@ -1,7 +1,7 @@
 #include "preprocessor.hpp"
 
 #include "common/error.hpp"
-#include "compiler/arguments.hpp"
+#include "compiler/launch.hpp"
 #include "compiler/limits.hpp"
 #include "device/second_chance.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "common/embedded_files.hpp"
 #include "device/device_identity.hpp"
+#include "origin.hpp"
 
 #include <filesystem>
 #include <memory>
@@ -9,8 +10,6 @@
 #include <vector>
 
 namespace cv::ocl4dnn_ext {
-
-enum class Origin { UserTuning, ShippedTuning, ArchitectureTuning, CostModel, Bundle };
 
 struct TunedEntry {
     std::string configuration;
@@ -26,7 +25,7 @@ struct TuningLookup {
 
 struct Verdict {
     bool passed = false;
-    std::string reason;
+    std::string reason; // of a bar; for a pass, the code paths that were checked
 };
 
 // One device's tuning, which outlives a driver update, and its self-check verdicts, which do not. Thread-safe, and

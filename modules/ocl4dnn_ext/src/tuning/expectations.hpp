@@ -31,11 +31,14 @@ private:
     };
 
     void evaluate(const HostArena& arena);
-    void setTolerances(const HostArena& arena, float sumSize);
+    Uncertain finished(float result, size_t output, const Shape& at, const HostArena& arena) const;
+    bool mayBeAnything(size_t output, const Shape& at, const HostArena& arena) const;
     std::string consumeOutput(size_t output, HostArena& arena) const;
 
     const Task& task_;
+    CheckRules rules_;
     float inputScale_;
+    float magnitude_ = 0; // of the results, ahead of the epilogue
     std::vector<Sample> samples_;
 };
 

@@ -13,39 +13,11 @@ namespace {
 
 constexpr size_t guardBytes = 1024;
 
-// Oclgrind takes a buffer for uninitialized unless the host's last write covered all of it.
 void rewriteWhole(Queue& queue, const Buffer& buffer) {
     std::vector<unsigned char> bytes(buffer.bytes);
     queue.read(buffer, 0, buffer.bytes, bytes.data());
     queue.write(buffer, 0, buffer.bytes, bytes.data());
     queue.finish();
-}
-
-bool isWild(float value) {
-    return !(std::abs(value) < 1e15F);
-}
-
-// A kernel may rightly multiply the padding by a weight that is no number, and must not be barred for it.
-void tame(Weights& weights) {
-    if (std::any_of(weights.values().begin(), weights.values().end(), isWild)) {
-        std::vector<float> tamed = weights.values();
-        std::replace_if(tamed.begin(), tamed.end(), isWild, 0.0F);
-        weights = Weights(std::move(tamed));
-    }
-}
-
-void tameWeights(Recurrence& recurrence) {
-    tame(recurrence.weights);
-    std::replace_if(recurrence.gateConstants.begin(), recurrence.gateConstants.end(), isWild, 0.0F);
-}
-
-void tameWeights(Convolution& convolution) {
-    tame(convolution.weights);
-    if (convolution.fusedDepthwise) {
-        const auto fusedDepthwise = std::make_shared<Convolution>(*convolution.fusedDepthwise);
-        tameWeights(*fusedDepthwise);
-        convolution.fusedDepthwise = fusedDepthwise;
-    }
 }
 
 // Moves operands to `start` and beyond, between guards and as aligned as before. Those that share a storage, as the
@@ -76,10 +48,7 @@ TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
     job_.scratchOffset = static_cast<int>(scratchStart_ / sizeof(float));
     std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
     for (Task& task : job_.tasks) {
-        if (auto* convolution = std::get_if<Convolution>(&task.operation))
-            tameWeights(*convolution);
-        else if (auto* recurrence = std::get_if<Recurrence>(&task.operation))
-            tameWeights(*recurrence);
+        task.definition().tameWeights(task);
         seedInputs(task, host_, rigour.inputScale);
     }
     // Tasks may share an input, so none is computed until all are seeded.
@@ -134,7 +103,7 @@ std::string TestBench::findFault(const Recipe& recipe) {
     data_ = target_.dataOf(recipe);
     kernels_ = target_.bind(recipe, arena_);
     queue_.fill(arena_, outputsStart_, scratchEnd + guardBytes - outputsStart_, poison);
-    if (target_.device.identity().name == "Oclgrind Simulator")
+    if (target_.device.forgetsPartialWrites())
         rewriteWhole(queue_, arena_);
     for (const Kernel& kernel : kernels_)
         queue_.launch(kernel);

@@ -1,12 +1,14 @@
 #include "tuner.hpp"
 
 #include "compiler/selection.hpp"
+#include "compiler/verdicts.hpp"
 #include "fewest_programs.hpp"
 #include "store/migration.hpp"
 #include "test_bench.hpp"
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <map>
 
 namespace cv::ocl4dnn_ext {
@@ -29,23 +31,22 @@ struct Search {
 };
 
 // The present choice, then each family's favourite, then the rest as the cost model ranks them.
-std::vector<Configuration> promisingCandidates(const Job& job, const Target& target) {
+std::vector<Configuration> promisingConfigurations(const Job& job, const Target& target) {
     constexpr double hopeless = 4;
-    std::set<std::string> seen;
-    const Shortlist shortlist = shortlistFor(job, target, seen);
-    seen.clear();
+    const std::vector<Configuration> ranked = rankConfigurations(job, target).configurations;
     double lowest = lastResort;
-    for (const Candidate& candidate : shortlist.candidates)
-        if (candidate.origin == Origin::CostModel)
-            lowest = std::min(lowest, candidate.configuration.microseconds);
+    for (const Configuration& each : ranked)
+        if (each.origin == Origin::CostModel)
+            lowest = std::min(lowest, each.microseconds);
 
     std::vector<Configuration> leaders;
     std::vector<Configuration> others;
+    std::set<std::string> seen;
     std::set<const Family*> families;
-    for (const auto& [configuration, origin] : shortlist.candidates) {
-        const bool isTuned = origin != Origin::CostModel;
-        if ((isTuned || configuration.microseconds < hopeless * lowest) && seen.insert(configuration.text()).second)
-            (isTuned || families.insert(configuration.family).second ? leaders : others).push_back(configuration);
+    for (const Configuration& each : ranked) {
+        const bool isTuned = each.origin != Origin::CostModel;
+        if ((isTuned || each.microseconds < hopeless * lowest) && seen.insert(each.text()).second)
+            (isTuned || families.insert(each.family).second ? leaders : others).push_back(each);
     }
     leaders.insert(leaders.end(), others.begin(), others.end());
     return leaders;
@@ -59,7 +60,8 @@ public:
         for (const Job& job : jobs) {
             if (const auto same = known.find(describe(job)); same != known.end()) {
                 ++searches_[same->second].repeats;
-            } else if (std::vector<Configuration> candidates = promisingCandidates(job, target); !candidates.empty()) {
+            } else if (std::vector<Configuration> candidates = promisingConfigurations(job, target);
+                       !candidates.empty()) {
                 known[describe(job)] = searches_.size();
                 planned_ += std::min(candidates.size(), *std::rbegin(breadths));
                 searches_.push_back({&job, 1, std::move(candidates)});

@@ -1,6 +1,6 @@
 // The kernels whose loops and addresses depend on their data, given NaNs and infinities. All are small enough for
 // Oclgrind, which sees an access that leaves the arena; guards show one that stays inside it.
-#include "sweep.hpp"
+#include "harness.hpp"
 #include "tuning/seeded_inputs.hpp"
 
 #include "compiler/memory_plan.hpp"
@@ -86,8 +86,8 @@ private:
     std::vector<bool> isWritable_;
 };
 
-void expectContained(const Family& family, const Defines& tunables, const Job& job, Target& target = asGpu()) {
-    const Configuration configuration{{tunables}, &family};
+void expectContained(const std::string& name, const Defines& tunables, const Job& job, Target& target = asGpu()) {
+    const Configuration configuration{tunables, 0, &family(name)};
     const std::vector<float> everyKind{NAN, -NAN, infinity, -infinity};
     SCOPED_TRACE(configuration.text() + " on " + describe(job));
     GuardedJob guarded(job, configuration, target);
@@ -102,35 +102,33 @@ TEST(Small, NonFiniteDetection) {
         each.groupsByClass = each.clips = true;
         each.rowsPerImage = 6;
     });
-    expectContained(detectionFamily(), {{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, grouped);
-    expectContained(detectionFamily(), {{"GROUP_SIZE", 64}}, grouped);
+    expectContained("detection", {{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, grouped);
+    expectContained("detection", {{"GROUP_SIZE", 64}}, grouped);
     // Infinite scores make more candidates than one batch holds.
     const Job crowded = detection(1, 520, 1, [](DetectionOutput& each) {
         each.backgroundClass = -1;
         each.candidatesPerClass = each.rowsPerImage = 8;
     });
-    expectContained(detectionFamily(), {{"GROUP_SIZE", 64}}, crowded);
+    expectContained("detection", {{"GROUP_SIZE", 64}}, crowded);
     Target target = withSubgroups({SubgroupVariant::Emulated, 8});
-    expectContained(detectionFamily(), {{"GROUP_SIZE", 8}, {"LANES", 8}}, grouped, target);
+    expectContained("detection", {{"GROUP_SIZE", 8}, {"LANES", 8}}, grouped, target);
 }
 
 TEST(Small, NonFiniteYoloDetection) {
     for (const Region::Kind kind : {Region::LogisticScores, Region::SoftmaxScores, Region::AlreadyActivated})
-        expectContained(regionFamily(), {}, region(kind));
+        expectContained("region", {}, region(kind));
     for (const int groupSize : {1, 16})
-        expectContained(regionSuppressionFamily(), {{"GROUP_SIZE", groupSize}},
-                        jobOf(RegionSuppression{0.4F}, {1, 18, 6}));
+        expectContained("region_suppression", {{"GROUP_SIZE", groupSize}}, jobOf(RegionSuppression{0.4F}, {1, 18, 6}));
 }
 
 TEST(Small, NonFiniteIndices) {
     const Defines scalar{{"VECTOR", 1}, {"WINDOW_SPLIT", 1}};
     const Job windows = pooling(Pooling::IndexOfMaximum, {1, 5, 4, 3}, square(3, 2, 1));
-    expectContained(poolingFamily(), scalar, windows);
-    expectContained(poolingFamily(), scalar, pooling(Pooling::IndexOfMaximum, {2, 1, 21, 3}, {{}, {21}}));
-    expectContained(unpoolFamily(), {}, unpooling());
-    Job halves = inHalves(unpooling());
-    halves.tasks[0].inputs[1].isHalf = false;
-    expectContained(unpoolFamily(), {}, halves);
+    expectContained("pooling", scalar, windows);
+    expectContained("pooling", scalar, pooling(Pooling::IndexOfMaximum, {2, 1, 21, 3}, {{}, {21}}));
+    expectContained("unpool", {}, unpooling());
+    expectContained("unpool", {}, inHalves(unpooling()));
+    expectContained("reduce", {{"TEAM", 4}}, reduction({INDEX_OF_MAXIMUM, {1, 1}}, {2, 21, 3}));
 }
 
 } // namespace

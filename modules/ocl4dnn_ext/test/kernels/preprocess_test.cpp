@@ -1,6 +1,6 @@
-#include "sweep.hpp"
+#include "harness.hpp"
 
-#include "compiler/arguments.hpp"
+#include "compiler/launch.hpp"
 
 #include <opencv2/dnn.hpp>
 

@@ -1,7 +1,8 @@
 // The self-check must catch each way in which a launch can go wrong.
-#include "sweep.hpp"
+#include "harness.hpp"
 
-#include "compiler/selection.hpp"
+#include "compiler/verdicts.hpp"
+#include "tuning/self_check.hpp"
 
 namespace cv::ocl4dnn_ext::test {
 namespace {
@@ -10,18 +11,18 @@ namespace {
 Family mistaken(const std::function<void(Task&)>& mistake) {
     return {"mistaken", {}, [mistake](Job job, const Defines& tunables, const DeviceTraits& traits) {
                 mistake(job.tasks[0]);
-                Recipe recipe = referenceConvolutionFamily().recipe(job, tunables, traits);
+                Recipe recipe = family("reference").recipe(job, tunables, traits);
                 recipe.launches[0].program.defines.add({{"MISTAKEN", 1}});
                 return recipe;
             }};
 }
 
 std::vector<float>& biasOf(Task& task) {
-    return std::get<Convolution>(task.operation).bias;
+    return task.as<Convolution>()->bias;
 }
 
-std::string faultOf(const Family& family) {
-    return TestBench(convolution({2, 40, 40, 4}, 16), native()).check({{}, &family}).reason;
+std::string faultOf(const Family& tested) {
+    return TestBench(convolution({2, 40, 40, 4}, 16), native()).check({{}, 0, &tested}).reason;
 }
 
 void expectCaught(const std::function<void(Task&)>& mistake, const std::string& phrase) {
@@ -41,24 +42,23 @@ TEST(SelfCheck, CatchesWrongValues) {
 }
 
 TEST(SelfCheck, CatchesAStrayWrite) {
-    const Family family{"stray", {}, [](Job job, const Defines& tunables, const DeviceTraits& traits) {
-                            const Family reference = referenceConvolutionFamily();
-                            const Recipe right = reference.recipe(job, tunables, traits);
-                            job.tasks[0].outputs[0].offset += 1;
-                            return Recipe{{reference.recipe(job, tunables, traits).launches[0], right.launches[0]}};
-                        }};
-    EXPECT_EQ(faultOf(family), "it wrote outside its outputs");
+    const Family stray{"stray", {}, [](Job job, const Defines& tunables, const DeviceTraits& traits) {
+                           const Family reference = family("reference");
+                           const Recipe right = reference.recipe(job, tunables, traits);
+                           job.tasks[0].outputs[0].offset += 1;
+                           return Recipe{{reference.recipe(job, tunables, traits).launches[0], right.launches[0]}};
+                       }};
+    EXPECT_EQ(faultOf(stray), "it wrote outside its outputs");
 }
 
 TEST(SelfCheck, BlamesNoKernelForAModelsWildWeights) {
-    const Family family = directFamily();
     for (const float wild : {std::nanf(""), infinity, 3e38F}) {
         Job job = convolution({1, 5, 5, 16}, 16, square(3, 1, 1));
-        Weights& weights = std::get<Convolution>(job.tasks[0].operation).weights;
+        Weights& weights = job.tasks[0].as<Convolution>()->weights;
         std::vector<float> values = weights.values();
         values[0] = wild;
         weights = Weights(values);
-        expectRight(job, {{direct(4, 2, native())}, &family}, native());
+        expectRight(job, {direct(4, 2, native()), 0, &family("direct")}, native());
     }
 }
 
@@ -71,11 +71,12 @@ TEST(SelfCheck, KeepsAConcatenationsPartsInOneRegion) {
         job.tasks.back().outputs[0].offset = 16 * part;
     }
     int extent = 0;
-    const Family family{"measuring", {}, [&](const Job& placed, const Defines& tunables, const DeviceTraits& traits) {
-                            extent = placed.scratchOffset;
-                            return referenceConvolutionFamily().recipe(placed, tunables, traits);
-                        }};
-    expectRight(job, {{}, &family}, native());
+    const Family measuring{
+        "measuring", {}, [&](const Job& placed, const Defines& tunables, const DeviceTraits& traits) {
+            extent = placed.scratchOffset;
+            return family("reference").recipe(placed, tunables, traits);
+        }};
+    expectRight(job, {{}, 0, &measuring}, native());
     EXPECT_LT(extent, 25 << 20);
 
     job.tasks[0].outputs[0].strides[0] = 1100 << 20;
@@ -85,15 +86,15 @@ TEST(SelfCheck, KeepsAConcatenationsPartsInOneRegion) {
 TEST(SelfCheck, BarsAKernelOnlyOnceAnotherHasPassed) {
     const Job job = convolution({1, 4, 4, 4}, 16);
     const Family wrong = mistaken([](Task& task) { biasOf(task)[0] += 1; });
-    const Family right = referenceConvolutionFamily();
-    const Configuration broken{{}, &wrong};
-    Target target(native().device, "", true);
+    const Family right = family("reference");
+    const Configuration broken{{}, 0, &wrong};
+    Target target(native().device, allFamilies(), "", true);
     const auto isBarred = [&] { return storedVerdict(job, broken.recipe(job, target.traits), target).has_value(); };
 
-    EXPECT_FALSE(firstThatPasses(job, {{{broken}}}, target).candidate);
+    EXPECT_FALSE(firstThatPasses(job, {{broken}}, target).first());
     EXPECT_FALSE(isBarred());
-    const Choice choice = firstThatPasses(job, {{{broken}, {{{}, &right}}}}, target);
-    EXPECT_EQ(choice.candidate.value().configuration.family, &right);
+    const Choice choice = firstThatPasses(job, {{broken, {{}, 0, &right}}}, target);
+    EXPECT_EQ(choice.configurations.at(0).family, &right);
     EXPECT_NE(choice.fallbackReasons.at(0).find("'mistaken' is barred"), std::string::npos);
     EXPECT_TRUE(isBarred());
 }

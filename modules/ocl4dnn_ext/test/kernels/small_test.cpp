@@ -1,5 +1,10 @@
 // Every kernel on shapes that are small enough for Oclgrind.
-#include "sweep.hpp"
+#include "harness.hpp"
+
+#include "ops/layer_norm/layer_norm.hpp"
+#include "ops/normalize/normalize.hpp"
+#include "ops/resample/resample.hpp"
+#include "ops/softmax/softmax.hpp"
 
 namespace cv::ocl4dnn_ext::test {
 namespace {
@@ -9,39 +14,41 @@ TEST(Small, Convolutions) {
     const Job ragged = convolution({1, 3, 2, 5}, 7, square(2, 1, 1));
     const Job batched =
         together({withTwoOutputs(convolution({1, 3, 1, 8}, 9), 4), withTwoOutputs(convolution({1, 1, 1, 8}, 7), 2)});
-    sweep(referenceConvolutionFamily(), {}, {ragged});
-    sweep(directFamily(), direct(4, 1, asGpu()),
-          {ragged, withPlanarInput(convolution({1, 4, 5, 3}, 8, square(3, 2, 1)))});
-    sweep(tiledFamily(), tiled(16, 32, 4, 4, 16, 2), {ragged, batched, inHalves(aligned)});
-    sweep(tiledFamily(), tiled(8, 16, 1, 4, 8, 1), {aligned});
-    sweep(matrixFamily(), matrix(2, 1, 2, 1, 2, 4), {batched});
-    sweep(matrixFamily(), matrix(1, 1, 1, 1, 2, 0), {inHalves(convolution({1, 2, 2, 8}, 8, square(2, 1, 1)))});
+    sweep("reference", {}, {ragged});
+    sweep("direct", direct(4, 1, asGpu()), {ragged, withPlanarInput(convolution({1, 4, 5, 3}, 8, square(3, 2, 1)))});
+    sweep("tiled", tiled(16, 32, 4, 4, 16, 2), {ragged, batched, inHalves(aligned)});
+    sweep("tiled", tiled(8, 16, 1, 4, 8, 1), {aligned});
+    sweep("matrix", matrix(2, 1, 2, 1, 2, 4), {batched});
+    sweep("matrix", matrix(1, 1, 1, 1, 2, 0), {inHalves(convolution({1, 2, 2, 8}, 8, square(2, 1, 1)))});
     const Job fused = separable({1, 3, 2, 8}, square(3, 1, 1), 8);
-    sweep(tiledFamily(), tiled(8, 16, 1, 4, 8, 1), {fused});
-    sweep(matrixFamily(), matrix(1, 1, 1, 1, 2, 0), {inHalves(fused)});
-    sweep(winogradFamily(directFamily()), direct(1, 1, asGpu()), {convolution({1, 3, 2, 64}, 128, square(3, 1, 1))});
-    sweep(depthwiseFamily(), {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 4}},
+    sweep("tiled", tiled(8, 16, 1, 4, 8, 1), {fused});
+    sweep("matrix", matrix(1, 1, 1, 1, 2, 0), {inHalves(fused)});
+    sweep("winograd_direct", direct(1, 1, asGpu()), {convolution({1, 3, 2, 64}, 128, square(3, 1, 1))});
+    sweep("depthwise", {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 4}},
           {depthwise({1, 5, 4, 8}, square(3, 2, 1))});
 }
 
 TEST(Small, OtherOperations) {
-    sweep(poolingFamily(), {{"VECTOR", 4}, {"WINDOW_SPLIT", 1}},
-          {pooling(Pooling::Maximum, {1, 5, 4, 4}, square(3, 2, 1))});
-    sweep(poolingFamily(), {{"VECTOR", 4}, {"WINDOW_SPLIT", 8}}, {pooling(Pooling::Average, {1, 5, 5, 4}, square(5))});
-    sweep(elementwiseFamily(), {{"VECTOR", 1}}, {withPlanarInput(jobOf(Elementwise(), {1, 3, 2, 5}))});
-    sweep(resampleFamily(), {{"VECTOR", 4}}, {jobOf(Resample{0, {{-1, -1}, {0, 1, 0.5F}}}, {2, 4})});
-    sweep(softmaxFamily(), {{"TEAM", 8}}, {jobOf(Softmax{1}, {3, 11})});
-    sweep(normalizeFamily(), {{"TEAM", 32}}, {jobOf(Normalize{1, 1, 2, 0, {2}}, {3, 40})});
+    sweep("pooling", {{"VECTOR", 4}, {"WINDOW_SPLIT", 1}}, {pooling(Pooling::Maximum, {1, 5, 4, 4}, square(3, 2, 1))});
+    sweep("pooling", {{"VECTOR", 4}, {"WINDOW_SPLIT", 8}}, {pooling(Pooling::Average, {1, 5, 5, 4}, square(5))});
+    sweep("elementwise", {{"VECTOR", 1}}, {withPlanarInput(jobOf(Elementwise(), {1, 3, 2, 5}))});
+    sweep("resample", {{"VECTOR", 4}}, {jobOf(Resample{0, {{-1, -1}, {0, 1, 0.5F}}}, {2, 4})});
+    sweep("softmax", {{"TEAM", 8}}, {jobOf(Softmax{1}, {3, 11})});
+    sweep("normalize", {{"TEAM", 32}}, {jobOf(Normalize{{1, 1}, 2, 0}, {3, 40})});
+    sweep("layer_norm", {{"TEAM", 4}}, {scaledAndShifted(jobOf(LayerNorm{{1, 1}}, {2, 9, 3}))});
+    sweep("reduce", {{"TEAM", 8}}, {reduction({LOG_SUM_EXP, {1, 1}}, {3, 11})});
 }
 
 TEST(Small, RarerOperations) {
-    sweep(matrixProductFamily(), {{"SIDE", 8}, {"BLOCK", 1}}, {product(3, 17, 9)});
-    sweep(unpoolFamily(), {}, {unpooling()});
-    sweep(regionFamily(), {}, {region(Region::SoftmaxScores)});
+    sweep("product_tiled", tiled(8, 16, 1, 4, 8, 1), {product(3, 17, 9)});
+    sweep("product_matrix", matrix(1, 1, 1, 1, 2, 0), {inHalves(product(3, 8, 5))});
+    sweep("product_direct", direct(2, 1, asGpu()), {scaledAndShifted(product(3, 5, 6))});
+    sweep("unpool", {}, {unpooling()});
+    sweep("region", {}, {region(Region::SoftmaxScores)});
 }
 
 TEST(Small, YoloDetection) {
-    sweep(regionSuppressionFamily(), {{"GROUP_SIZE", 64}}, {jobOf(RegionSuppression{0.4F}, {1, 70, 7})});
+    sweep("region_suppression", {{"GROUP_SIZE", 64}}, {jobOf(RegionSuppression{0.4F}, {1, 70, 7})});
 }
 
 TEST(Small, Detection) {
@@ -49,11 +56,11 @@ TEST(Small, Detection) {
         each.groupsByClass = true;
         each.rowsPerImage = 12;
     });
-    sweep(detectionFamily(), {{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, {grouped});
-    sweep(detectionFamily(), {{"GROUP_SIZE", 64}},
+    sweep("detection", {{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, {grouped});
+    sweep("detection", {{"GROUP_SIZE", 64}},
           {grouped, detection(1, 560, 2, [](DetectionOutput& each) { each.rowsPerImage = 8; })});
     Target target = withSubgroups({SubgroupVariant::Emulated, 8});
-    sweep(detectionFamily(), {{"GROUP_SIZE", 8}, {"LANES", 8}},
+    sweep("detection", {{"GROUP_SIZE", 8}, {"LANES", 8}},
           {detection(1, 30, 2, [](DetectionOutput& each) { each.rowsPerImage = 12; })}, target);
 }
 
@@ -61,12 +68,12 @@ TEST(Small, LaneKernels) {
     Target target = withSubgroups({SubgroupVariant::Emulated, 8});
     const Defines team{{"TEAM", 8}, {"LANES", 8}};
     const Job ragged = convolution({1, 3, 2, 11}, 7, square(2, 1, 1));
-    sweep(subgroupFamily(), {{"ROWS", 4}, {"LANE_COLUMNS", 2}}, {ragged}, target);
-    sweep(innerProductFamily(), {{"ROWS", 4}}, {ragged}, target);
-    sweep(depthwiseFamily(), {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 1}, {"LANES", 8}},
+    sweep("subgroup", {{"ROWS", 4}, {"LANE_COLUMNS", 2}}, {ragged}, target);
+    sweep("inner_product", {{"ROWS", 4}}, {ragged}, target);
+    sweep("depthwise", {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 1}, {"LANES", 8}},
           {depthwise({1, 3, 3, 8}, square(3, 1, 1))}, target);
-    sweep(softmaxFamily(), team, {jobOf(Softmax{1}, {3, 11})}, target);
-    sweep(normalizeFamily(), team, {jobOf(Normalize{1, 1, 2, 0, {2}}, {3, 11})}, target);
+    sweep("softmax", team, {jobOf(Softmax{1}, {3, 11})}, target);
+    sweep("normalize", team, {jobOf(Normalize{{1, 1}, 2, 0}, {3, 11})}, target);
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 // The kernels on subgroup.h. OCL4DNN_TEST_EXPECT_LANES names the version that a runtime must run at every width.
-#include "sweep.hpp"
+#include "harness.hpp"
 
 #include "device/abilities.hpp"
 
@@ -26,7 +26,7 @@ TEST(Subgroups, TheProbeFindsTheExpectedVersion) {
     if (const char* expected = std::getenv("OCL4DNN_TEST_EXPECT_LANES")) {
         EXPECT_EQ(found.variant, variants.at(expected));
     }
-    EXPECT_FALSE(Target(native().device, "", false).traits.subgroups);
+    EXPECT_FALSE(Target(native().device, allFamilies(), "", false).traits.subgroups);
 }
 
 TEST(Subgroups, EveryWidth) {

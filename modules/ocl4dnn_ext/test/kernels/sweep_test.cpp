@@ -1,5 +1,5 @@
 // One test for each case of the sweep, and a check that the sweep leaves no kernel out.
-#include "sweep.hpp"
+#include "harness.hpp"
 
 namespace cv::ocl4dnn_ext::test {
 namespace {
@@ -26,7 +26,7 @@ TEST(Sweep, ReachesEveryKernelInEachOfItsPrecisions) {
     std::set<std::pair<std::string, bool>> reached;
     Sweep listing(native(), [&](const Trial& trial) {
         for (const Launch& launch : trial.configuration.recipe(trial.job, trial.target.traits).launches)
-            reached.emplace(std::string(launch.program.kernel) + ".cl", trial.job.task().inputs[0].isHalf);
+            reached.emplace(std::string(launch.program.kernel) + ".cl", trial.job.task().inputs[0].isHalf());
     });
     for (const SweepCase& each : sweepCases())
         each.run(listing);

@@ -1,6 +1,8 @@
 // Stock layers that are left to the CPU, Nets that OpenCV has already fused, and Nets that we cannot take.
 #include "harness.hpp"
 
+#include <opencv2/dnn/all_layers.hpp>
+
 namespace network_test {
 namespace {
 
@@ -27,6 +29,18 @@ void expectFallback(const NetBuilder& builder, const Blobs& inputs, const std::s
     EXPECT_THROW(run(onDevice(builder.build())), cv::Exception);
 }
 
+//! One of OpenCV's layers, under a name that the engine will never know.
+std::string typeWithoutAKernel() {
+    static const std::string type = [] {
+        cv::dnn::LayerFactory::registerLayer("RunningTotal",
+                                             [](cv::dnn::LayerParams& parameters) -> cv::Ptr<cv::dnn::Layer> {
+                                                 return cv::dnn::CumSumLayer::create(parameters);
+                                             });
+        return "RunningTotal";
+    }();
+    return type;
+}
+
 NetBuilder betweenConvolutions(const std::string& type, const Parameters& parameters) {
     NetBuilder builder;
     builder.convolution("before", builder.input(), 6, 6, {{"kernel_size", 1}});
@@ -36,7 +50,8 @@ NetBuilder betweenConvolutions(const std::string& type, const Parameters& parame
 }
 
 TEST(Fallback, TypeWithoutAKernel) {
-    expectFallback(betweenConvolutions("CumSum", {{"axis", 3}}), {randomTensor(image)}, "CumSum");
+    expectFallback(betweenConvolutions(typeWithoutAKernel(), {{"axis", 3}}), {randomTensor(image)},
+                   typeWithoutAKernel());
 }
 
 TEST(Fallback, ParameterThatWeDoNotKnow) {
@@ -44,10 +59,9 @@ TEST(Fallback, ParameterThatWeDoNotKnow) {
 }
 
 TEST(Fallback, FormWithoutAKernel) {
-    NetBuilder variableWeights;
-    variableWeights.add("Convolution", "layer", {variableWeights.input(), variableWeights.input("weights")},
-                        {{"kernel_size", 3}, {"num_output", 4}});
-    expectFallback(variableWeights, {randomTensor(image), randomTensor({4, 6, 3, 3})}, "not constant");
+    NetBuilder lastIndex;
+    lastIndex.add("Arg", "layer", {lastIndex.input()}, {{"op", "max"}, {"axis", 1}, {"select_last_index", 1}});
+    expectFallback(lastIndex, {randomTensor(image)}, "select_last_index");
 
     NetBuilder volume;
     volume.add("Pooling", "layer", {volume.input()}, {{"pool", "ave"}, {"kernel_size", ints({2, 2, 2})}});
@@ -64,7 +78,7 @@ NetBuilder fusible(const Parameters& absorbing) {
                 {builder.normal({6, 6, 3, 3}, 0.2), builder.normal({1, 6}, 1)});
     builder.add("Eltwise", "sum", {builder.scale("deconv_scale", "deconv", 6), "data"}, absorbing);
     builder.add("MVN", "mvn", {builder.add("TanH", "tanh", {"sum"})}, absorbing);
-    builder.add("CumSum", "running", {builder.batchNorm("mvn_bn", "mvn", 6)}, {{"axis", 3}});
+    builder.add(typeWithoutAKernel(), "running", {builder.batchNorm("mvn_bn", "mvn", 6)}, {{"axis", 3}});
     builder.add("Concat", "joined", {"running", builder.convolution("side", "data", 6, 5, {{"kernel_size", 1}})});
     builder.add("Sigmoid", "sigmoid", {builder.innerProduct("product", "joined", 7, 9, absorbing.with({{"axis", 3}}))});
     return builder;

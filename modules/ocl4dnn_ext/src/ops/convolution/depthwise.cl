@@ -7,7 +7,8 @@
 //   LANES                      if set, a subgroup takes that many channels of one block, by block reads
 // Defines:
 //   FIXED_HEIGHT, FIXED_WIDTH, STRIDE_Y, STRIDE_X, DILATION_Y, DILATION_X
-#include "ops/product/product.h"
+#include "ops/product/product_epilogue.h"
+#include "ops/window/window.h"
 
 #define PATCH_HEIGHT ((BLOCK_HEIGHT - 1) * STRIDE_Y + (FIXED_HEIGHT - 1) * DILATION_Y + 1)
 #define PATCH_WIDTH ((BLOCK_WIDTH - 1) * STRIDE_X + (FIXED_WIDTH - 1) * DILATION_X + 1)
@@ -79,7 +80,7 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
         const int y = block.y + i / BLOCK_WIDTH;
         const int x = block.x + i % BLOCK_WIDTH;
         if (y < blocks.outputHeight && x < window.outputWidth.value)
-            finishVector(source, arena, weights, epilogue, block.image, y * window.outputWidth.value + x, block.channel,
+            finishVector(source, arena, epilogue, block.image, y * window.outputWidth.value + x, block.channel,
                          channels, sums[i / BLOCK_WIDTH][i % BLOCK_WIDTH], bias);
     }
 }

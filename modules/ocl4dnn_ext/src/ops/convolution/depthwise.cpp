@@ -1,5 +1,4 @@
-#include "graph/graph.hpp"
-#include "ops/product/product.hpp"
+#include "convolution_kernels.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -35,27 +34,27 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
     return estimateMicroseconds(workload, traits);
 }
 
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
+std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
     const auto* convolution = job.as<Convolution>();
     const Operand& input = job.task().inputs[0];
-    if (!convolution || !isDepthwise(*convolution, input.shape))
+    if (!convolution->isDepthwise(input.shape) || convolution->weights.empty())
         return {};
     const int vector = widestVector(traits, [&](int width) { return input.holdsVectors(width); });
     // The kernel unrolls over its whole patch.
     constexpr int largestPatch = 81;
-    std::vector<Proposal> proposals;
+    std::vector<Configuration> offered;
     for (const auto& [height, width] : {std::pair(1, 1), {1, 2}, {2, 2}, {1, 4}, {2, 4}}) {
         if (patchSize(convolution->window.y, height) * patchSize(convolution->window.x, width) > largestPatch)
             continue;
         const auto add = [&, block = Defines{{"BLOCK_HEIGHT", height}, {"BLOCK_WIDTH", width}}](const Defines& more) {
             const Defines tunables = Defines(block).add(more);
-            proposals.push_back({tunables, estimate(job, tunables, traits)});
+            offered.push_back({tunables, estimate(job, tunables, traits)});
         };
         add({{"VECTOR", vector}});
         if (traits.subgroups && input.strides[3] == 1 && input.shape[3] % traits.subgroups.width == 0 && height == 2)
             add({{"VECTOR", 1}, {"LANES", traits.subgroups.width}});
     }
-    return proposals;
+    return offered;
 }
 
 Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
@@ -65,10 +64,10 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
     ProgramSource program{"depthwise", tunables};
     if (tunables["LANES"] != 0)
         program.defines.add(definesFor(traits.subgroups));
-    program.defines.add(epilogueDefines(job, tunables["VECTOR"]));
+    const Products products = productsOfConvolution(job);
+    program.defines.add(epilogueDefines(products, tunables["VECTOR"], true));
     program.defines.add({{"GROUP_SIZE", groupSizeFor(tunables, traits)},
-                         {"INPUT_HALF", task.inputs[0].isHalf},
-                         {"WHOLE_VECTORS", writesVectors(job, tunables["VECTOR"])},
+                         {"INPUT_HALF", task.inputs[0].isHalf()},
                          {"FIXED_HEIGHT", window.y.size},
                          {"FIXED_WIDTH", window.x.size},
                          {"STRIDE_Y", window.y.stride},
@@ -76,16 +75,21 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
                          {"DILATION_Y", window.y.dilation},
                          {"DILATION_X", window.x.dilation}});
     const Blocks blocks = blocksFor(job, tunables);
+    const Shape& output = task.outputs[0].shape;
+    const CodePaths paths = pathsOfWindow(window, task.inputs[0].shape, output)
+                                .add(pathsOfBlocks(output, tunables["BLOCK_HEIGHT"], tunables["BLOCK_WIDTH"]))
+                                .add(pathsOfEpilogue(products[0]));
     return {{launchOf(std::move(program), blocks.count,
-                      {Arena(), Arena(), filterOf(convolution),
-                       byValue(windowLayoutOf(window, task.inputs[0], task.outputs[0].shape)),
-                       byValue(epilogueOf(task, window.taps() * convolution.columns())), byValue(blocks)})}};
+                      {Arena(), Arena(), filterOf(convolution.weights, convolution.bias),
+                       byValue(windowLayoutOf(window, task.inputs[0], output)),
+                       byValue(epilogueOf(products, 0, window.taps() * convolution.columns())), byValue(blocks)},
+                      paths)}};
 }
 
 } // namespace
 
 Family depthwiseFamily() {
-    return {"depthwise", propose, recipe};
+    return {"depthwise", offer, recipe};
 }
 
 } // namespace cv::ocl4dnn_ext

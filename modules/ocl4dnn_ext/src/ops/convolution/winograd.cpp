@@ -1,9 +1,10 @@
-// The 36 products of winograd.h are a 1x1 convolution with 36 groups, which another family computes.
-#include "ops/product/product.hpp"
+// The 36 products of winograd.h are a 1x1 convolution with 36 groups, which the core computes.
+#include "convolution_kernels.hpp"
 
 #include "winograd.h"
 
 #include <array>
+#include <cmath>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -43,41 +44,37 @@ std::vector<float> transformed(const std::vector<float>& weights) {
     return result;
 }
 
-int blockCount(const Job& job) {
-    return blocksOf(job.task().outputs[0].shape, 1, 1, WINOGRAD_BLOCK, WINOGRAD_BLOCK).count;
+int blockCount(const Product& convolution) {
+    return blocksOf(convolution.outputs[0].shape, 1, 1, WINOGRAD_BLOCK, WINOGRAD_BLOCK).count;
 }
 
-size_t scratchBytesOf(const Job& job) {
-    const Product product(job.task());
-    return sizeof(float) * blockCount(job) * WINOGRAD_POINTS * (product.channels + product.columns);
+size_t scratchBytesOf(const Product& convolution) {
+    return sizeof(float) * blockCount(convolution) * WINOGRAD_POINTS * (convolution.channels + convolution.columns);
 }
 
-bool supports(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Convolution>() || job.tasks.size() > 1)
-        return false;
-    const Product product(job.task());
+bool supports(const Products& convolutions, const DeviceTraits& traits) {
+    const Product& first = convolutions[0];
     const auto isPlain = [](const WindowAxis& axis) {
         return axis.size == 3 && axis.stride == 1 && axis.dilation == 1;
     };
     // With fewer channels, the transforms' traffic costs more than the multiplications that they save.
     constexpr std::int64_t fewestFilters = 64 * 128;
-    return isPlain(product.convolution.window.y) && isPlain(product.convolution.window.x) && product.groups == 1 &&
-           std::int64_t{product.channels} * product.columns >= fewestFilters && readsVectors(job, traits.vectorWidth) &&
-           product.columns % traits.vectorWidth == 0 && scratchBytesOf(job) < (size_t{2} << 30);
+    return convolutions.size() == 1 && !first.computed && isPlain(first.window.y) && isPlain(first.window.x) &&
+           first.groups == 1 && std::int64_t{first.channels} * first.columns >= fewestFilters &&
+           readsVectors(convolutions, traits.vectorWidth) && first.columns % traits.vectorWidth == 0 &&
+           scratchBytesOf(first) < (size_t{2} << 30);
 }
 
-Job productsOf(const Job& job) {
-    const Product product(job.task());
-    Convolution products;
-    products.groups = WINOGRAD_POINTS;
-    products.bias.resize(static_cast<size_t>(WINOGRAD_POINTS) * product.columns);
-    const Weights& weights = product.convolution.weights;
-    products.weights = Weights("winograd " + weights.digest(), [weights] { return transformed(weights.values()); });
-    Operand patches = denseOperand({1, 1, blockCount(job), WINOGRAD_POINTS * product.channels}, 0);
-    Operand sums = denseOperand({1, 1, blockCount(job), WINOGRAD_POINTS * product.columns}, 0);
-    patches.offset = job.scratchOffset;
+Product transformedProduct(const Product& convolution, int scratchOffset) {
+    Operand patches = denseOperand({1, 1, blockCount(convolution), WINOGRAD_POINTS * convolution.channels}, 0);
+    Operand sums = denseOperand({1, 1, blockCount(convolution), WINOGRAD_POINTS * convolution.columns}, 0);
+    patches.offset = scratchOffset;
     sums.offset = patches.offset + patches.span();
-    return {{{std::move(products), {patches}, {sums}}}};
+    Product product(patches, {}, WINOGRAD_POINTS, {sums});
+    const Weights& weights = convolution.weights;
+    product.weights = weights.derived("winograd", weights.size() / 9 * WINOGRAD_POINTS,
+                                      [weights] { return transformed(weights.values()); });
+    return product;
 }
 
 // A patch fills 36 vectors of registers, so GPUs take narrow ones.
@@ -85,55 +82,59 @@ int transformVector(const DeviceTraits& traits) {
     return traits.isCpu ? traits.vectorWidth : 2;
 }
 
-double transformMicroseconds(const Job& job, int channels, const DeviceTraits& traits) {
+double transformMicroseconds(const Product& convolution, int channels, const DeviceTraits& traits) {
     const int vector = transformVector(traits);
     Workload workload;
     workload.groupSize = plainGroupSize(traits);
-    workload.workGroups = std::ceil(1.0 * blockCount(job) * channels / vector / workload.groupSize);
+    workload.workGroups = std::ceil(1.0 * blockCount(convolution) * channels / vector / workload.groupSize);
     workload.registers = 24 + WINOGRAD_POINTS * vector;
     workload.once = {350.0 + 150 * (traits.isCpu ? 2 : vector), 16,
                      (traits.isCpu ? 8.0 : 10.0) * vector * (WINOGRAD_POINTS + 16)};
     return estimateMicroseconds(workload, traits);
 }
 
-Recipe recipe(const Family& products, const Job& job, const Defines& tunables, const DeviceTraits& traits) {
-    const Task& task = job.task();
-    const Product product(task);
-    const Shape& output = task.outputs[0].shape;
-    const Job inner = productsOf(job);
+Recipe recipe(const ProductKernel& kernel, const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    const Products convolutions = productsOfConvolution(job);
+    const Product& convolution = convolutions[0];
+    const Shape& output = convolution.outputs[0].shape;
+    const Product inner = transformedProduct(convolution, job.scratchOffset);
     const int vector = transformVector(traits);
     const Defines common{{"VECTOR", vector}, {"GROUP_SIZE", plainGroupSize(traits)}};
 
-    Blocks patches = blocksOf(output, product.channels, vector, WINOGRAD_BLOCK, WINOGRAD_BLOCK);
-    patches.scratchOffset = inner.task().inputs[0].offset;
-    Blocks sums = blocksOf(output, product.columns, vector, WINOGRAD_BLOCK, WINOGRAD_BLOCK);
-    sums.scratchOffset = inner.task().outputs[0].offset;
-    const WindowLayout sampler = windowLayoutOf(product.convolution.window, product.input, output);
+    Blocks patches = blocksOf(output, convolution.channels, vector, WINOGRAD_BLOCK, WINOGRAD_BLOCK);
+    patches.scratchOffset = inner.input.offset;
+    Blocks sums = blocksOf(output, convolution.columns, vector, WINOGRAD_BLOCK, WINOGRAD_BLOCK);
+    sums.scratchOffset = inner.outputs[0].offset;
+    const WindowLayout window = windowLayoutOf(convolution.window, convolution.input, output);
 
-    return {{launchOf({"winograd_input", Defines{{"INPUT_HALF", product.input.isHalf}}.add(common)}, patches.count,
-                      {Arena(), Arena(), byValue(sampler), byValue(patches)}),
-             products.recipe(inner, tunables, traits).launches.front(),
-             launchOf({"winograd_output", epilogueDefines(job, vector).add(common)}, sums.count,
-                      {Arena(), Arena(), biasesOf(job), byValue(epilogueOf(task)), byValue(sums), byValue(output[2])})},
-            scratchBytesOf(job)};
+    return {{launchOf({"winograd_input", Defines{{"INPUT_HALF", convolution.input.isHalf()}}.add(common)},
+                      patches.count, {Arena(), Arena(), byValue(window), byValue(patches)},
+                      pathsOfWindow(convolution.window, convolution.input.shape, output)),
+             kernel.launch({inner}, tunables, traits),
+             launchOf({"winograd_output", epilogueDefines(convolutions, vector).add(common)}, sums.count,
+                      {Arena(), Arena(), biasesOf(convolutions), byValue(epilogueOf(convolutions)), byValue(sums),
+                       byValue(output[2])},
+                      pathsOfBlocks(output, WINOGRAD_BLOCK, WINOGRAD_BLOCK).add(pathsOfEpilogue(convolution)))},
+            scratchBytesOf(convolution)};
 }
 
-std::vector<Proposal> propose(const Family& products, const Job& job, const DeviceTraits& traits) {
-    if (!supports(job, traits))
+std::vector<Configuration> offer(const ProductKernel& kernel, const Job& job, const DeviceTraits& traits) {
+    const Products convolutions = productsOfConvolution(job);
+    if (!supports(convolutions, traits))
         return {};
-    const Product product(job.task());
-    const double transforms =
-        transformMicroseconds(job, product.channels, traits) + transformMicroseconds(job, product.columns, traits);
-    std::vector<Proposal> proposals = products.propose(productsOf(job), traits);
-    for (Proposal& proposal : proposals)
-        proposal.microseconds += transforms;
-    return proposals;
+    const Product& convolution = convolutions[0];
+    const double transforms = transformMicroseconds(convolution, convolution.channels, traits) +
+                              transformMicroseconds(convolution, convolution.columns, traits);
+    std::vector<Configuration> offered = kernel.offer({transformedProduct(convolution, 0)}, traits);
+    for (Configuration& each : offered)
+        each.microseconds += transforms;
+    return offered;
 }
 
 } // namespace
 
-Family winogradFamily(Family products) {
-    return familyAround("winograd", std::move(products), propose, recipe);
+Family winogradFamily(const ProductKernel& kernel) {
+    return familyAround("winograd_", kernel, offer, recipe);
 }
 
 } // namespace cv::ocl4dnn_ext

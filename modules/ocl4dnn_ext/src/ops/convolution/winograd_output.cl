@@ -1,7 +1,7 @@
 // Turns 36 products into one 4x4 block of one vector of columns, and finishes it; see winograd.h.
 // Tunables:
 //   VECTOR  columns for each work-item
-#include "ops/product/epilogue.h"
+#include "ops/product/product_epilogue.h"
 #include "ops/window/window.h"
 #include "winograd.h"
 
@@ -42,7 +42,7 @@ KERNEL winograd_output(SOURCE source, __global float* arena, SOURCE biases, Epil
         UNROLL
         for (int x = 0; x < WINOGRAD_BLOCK; ++x)
             if (block.y + y < blocks.outputHeight && block.x + x < outputWidth)
-                finishVector(source, arena, biases, epilogue, block.image, (block.y + y) * outputWidth + block.x + x,
+                finishVector(source, arena, epilogue, block.image, (block.y + y) * outputWidth + block.x + x,
                              block.channel, columns, patch[y * WINOGRAD_PATCH + x], bias);
     }
 }

@@ -3,6 +3,7 @@
 #ifndef OCL4DNN_BOXES_H
 #define OCL4DNN_BOXES_H
 
+#include "detection_arguments.h"
 #include "device/common.h"
 
 INLINE float scoreOf(SOURCE source, DetectionArguments detection, int image, int label, int prior) {

@@ -1,4 +1,5 @@
 // Reorders each image's ranked rows by class, keeping their order within a class. One work-item moves one row.
+#include "detection_arguments.h"
 #include "device/common.h"
 
 KERNEL group_detections(SOURCE source, __global float* arena, DetectionArguments detection, int outputOffset) {

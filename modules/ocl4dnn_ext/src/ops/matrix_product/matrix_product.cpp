@@ -1,79 +1,87 @@
-// Products of two tensors. A product with constant weights is a Convolution instead.
-#include "compiler/cost_model.hpp"
-#include "compiler/layer_arguments.hpp"
+// To the core, a product of two tensors is a 1x1 convolution whose weights differ from line to line of the image.
+#include "matrix_product.hpp"
+
+#include "graph/host_arena.hpp"
+#include "ops/product/product_epilogue.hpp"
+#include "ops/registration.hpp"
+
+#include <cmath>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-constexpr int depthStep = 16;
+class MatrixProductDefinition final : public Definition {
+    std::string describe(const Task& /*task*/) const override { return "matrix_product"; }
 
-int tileOf(const Defines& tunables) {
-    return tunables["SIDE"] * tunables["BLOCK"];
-}
-
-std::int64_t workGroupsFor(const Shape& output, int tile) {
-    return std::int64_t{output[0]} * output[1] * divideRoundingUp(output[2], tile) * divideRoundingUp(output[3], tile);
-}
-
-Workload workloadOf(const Task& task, const Defines& tunables) {
-    const int block = tunables["BLOCK"];
-    const int tile = tileOf(tunables);
-    Workload workload;
-    workload.workGroups = static_cast<double>(workGroupsFor(task.outputs[0].shape, tile));
-    workload.groupSize = tunables["SIDE"] * tunables["SIDE"];
-    workload.registers = 32 + block * (block + 2);
-    workload.localBytes = sizeof(float) * 2 * depthStep * (tile + 1);
-    const double loads = 2.0 * depthStep * tile / workload.groupSize;
-    workload.perTurn = {15 * loads + depthStep * block * (block + 2), 2, 4 * loads};
-    workload.once = {60.0 + 8 * block * block, 1, 4.0 * block * block};
-    workload.meanTurns = workload.mostTurns = divideRoundingUp(task.inputs[0].shape[3], depthStep);
-    return workload;
-}
-
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<MatrixProduct>())
-        return {};
-    std::vector<Proposal> proposals{{{{"SIDE", 1}, {"BLOCK", 1}}, lastResort}};
-    using Shapes = std::vector<std::pair<int, int>>;
-    for (const auto& [side, block] :
-         traits.isCpu ? Shapes{{1, 8}} : Shapes{{8, 1}, {8, 4}, {16, 1}, {16, 2}, {16, 4}}) {
-        const Defines tunables{{"SIDE", side}, {"BLOCK", block}};
-        if (const Workload workload = workloadOf(job.task(), tunables); fitsOn(traits, workload))
-            proposals.push_back({tunables, estimateMicroseconds(workload, traits)});
+    ElementFunction reference(const Task& task, const HostArena& arena) const override {
+        return [&](size_t /*output*/, const Shape& at) {
+            double sum = 0;
+            for (int k = 0; k < task.inputs[0].shape[3]; ++k)
+                sum += double{arena.loadAt(task.inputs[0], {at[0], at[1], at[2], k})} *
+                       arena.loadAt(task.inputs[1], {at[0], at[1], k, at[3]});
+            return static_cast<float>(sum);
+        };
     }
-    return proposals;
+
+    double arithmeticOf(const Task& task) const override { return 2.0 * task.inputs[0].shape[3]; }
+    bool takesEpilogue() const override { return true; }
+    bool takesSideInput(const Shape& side, const Shape& output) const override {
+        return fitsProductEpilogue(side, output);
+    }
+    bool accepts(const Operand& view, Use use) const override {
+        return use == Use::FirstInput || use == Use::OtherInput || hasEvenlySpacedPixels(view);
+    }
+    CheckRules checkRules(const Task& task) const override {
+        return {std::sqrt(static_cast<float>(task.inputs[0].shape[3])) / 4};
+    }
+};
+
+Products productsOf(const Job& job) {
+    const Task& task = job.task();
+    Operand left = task.inputs[0];
+    const Shape leftStrides = broadcastStrides(left.shape, left.strides);
+    std::copy_n(leftStrides.begin(), 2, left.strides.begin());
+    std::copy_n(task.outputs[0].shape.begin(), 2, left.shape.begin());
+
+    Operand right = task.inputs[1];
+    right.shape = {right.shape[0], right.shape[1], right.shape[3], 1, right.shape[2]};
+    right.strides = {right.strides[0], right.strides[1], right.strides[3], 0, right.strides[2]};
+
+    Product product(left, {}, 1, task.outputs);
+    product.computed = {right};
+    return {product.finishingAs(task)};
 }
 
-MatrixLayout layoutOf(const Operand& operand) {
-    const auto stride = [&](size_t axis) { return operand.shape[axis] == 1 ? 0 : operand.strides[axis]; };
-    return {operand.offset, stride(0), stride(1), stride(2), stride(3)};
-}
-
-Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*traits*/) {
-    const Operand& left = job.task().inputs[0];
-    const Operand& right = job.task().inputs[1];
-    const Operand& output = job.task().outputs[0];
-    const int tile = tileOf(tunables);
-    MatrixProductArguments arguments{layoutOf(left), layoutOf(right), layoutOf(output)};
-    arguments.rows = output.shape[2];
-    arguments.columns = output.shape[3];
-    arguments.depth = left.shape[3];
-    arguments.columnTiles = divisorOf(divideRoundingUp(arguments.columns, tile));
-    arguments.rowTiles = divisorOf(divideRoundingUp(arguments.rows, tile));
-    arguments.inner = divisorOf(output.shape[1]);
-
-    ProgramSource program{"matrix_product", tunables};
-    program.defines.add({{"GROUP_SIZE", tunables["SIDE"] * tunables["SIDE"]},
-                         {"LEFT_HALF", left.isHalf},
-                         {"RIGHT_HALF", right.isHalf},
-                         {"OUTPUT_HALF", output.isHalf}});
-    return {{{std::move(program), workGroupsFor(output.shape, tile), {Arena(), Arena(), byValue(arguments)}}}};
+// As [outer][inner][row][column], where `outer` joins all the output's leading axes but one.
+Shape asFourAxes(Shape shape, const Shape& output) {
+    const size_t rank = std::max<size_t>(output.size(), 4);
+    shape.insert(shape.begin(), rank - shape.size(), 1);
+    const int outer = elementCount(shape, 0, rank - 3);
+    unsupportedIf(outer != 1 && outer != elementCount(output, 0, output.size() - 3), "this broadcast");
+    return {outer, shape[rank - 3], shape[rank - 2], shape[rank - 1]};
 }
 
 } // namespace
 
-Family matrixProductFamily() {
-    return {"matrix_product", propose, recipe};
+const Definition& MatrixProduct::definition() {
+    static const MatrixProductDefinition definition;
+    return definition;
+}
+
+Value timesTensor(const Value& left, const Value& right, const Shape& output, GraphBuilder& builder) {
+    unsupportedIf(static_cast<int>(output.size()) != std::max(left.rank(), right.rank()), "an output of another rank");
+    std::vector<Value> operands;
+    for (const Value& operand : {left, right})
+        operands.push_back(builder.reshaped(builder.plain(operand), asFourAxes(operand.shape, output)));
+    return builder.reshaped(builder.add(MatrixProduct(), operands, asFourAxes(output, output), identityOrder(4)),
+                            output);
+}
+
+Registration matrixProductRegistration() {
+    Registration registration{&MatrixProduct::definition()};
+    for (const auto kernel : {matrixKernel, tiledKernel, directKernel, innerProductKernel, referenceKernel})
+        registration.families.push_back(familyOf("product_", kernel(), productsOf));
+    return registration;
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -4,7 +4,9 @@
 //   WINDOW_SPLIT  work-items that share a window; for global pooling
 // Defines:
 //   POOLING       0 takes the maximum, 1 its index (with scalars and no split), 2 the sum and 3 the average
+#include "ops/elementwise/elements.h"
 #include "ops/window/window.h"
+#include "pooling_arguments.h"
 
 #define TAKES_MAXIMUM (POOLING <= 1)
 #define GROUP_OUTPUTS (GROUP_SIZE / WINDOW_SPLIT)
@@ -63,9 +65,6 @@ KERNEL pooling(SOURCE source, __global float* arena, PoolingArguments arguments)
         result = 0;
     if (POOLING == 1)
         result = (float)indexOfMaximum;
-    const int pixel = peel(&row, window.outputPixels);
-    const PixelLayout output = arguments.output;
     if (part == 0 && index < arguments.count)
-        storeVector(arena, output.offset + row * output.imageStride + pixel * output.pixelStride + channel, OUTPUT_HALF,
-                    result);
+        finishElements(source, arena, arguments.elements, index, result);
 }

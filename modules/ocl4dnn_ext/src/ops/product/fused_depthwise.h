@@ -1,9 +1,9 @@
 // A depthwise convolution that a 1x1 one computes in place of loading its input. Each column tile repeats that work,
 // but a launch and a round trip through memory are saved.
-//   weights  at Problem.filterOffset: [tap][channel], then a bias for each channel
+//   filter  [tap][channel], then a bias for each channel
 // Defines:
-//   FIXED_HEIGHT, FIXED_WIDTH  the depthwise window, which the window describes
-//   FILTER_CLAMPS              its rectifier has bounds
+//   FIXED_HEIGHT, FIXED_WIDTH  the depthwise window, which is the problem's
+//   FILTER_CLIPS               its rectifier has bounds
 //   FILTER_VECTOR              channels at a time: 1, 4 or 8
 #ifndef OCL4DNN_FUSED_DEPTHWISE_H
 #define OCL4DNN_FUSED_DEPTHWISE_H
@@ -36,9 +36,9 @@ INLINE Filtered loadUnfiltered(SOURCE source, uint offset, bool inside) {
 }
 
 // Zero past the last channel.
-INLINE Filtered filtered(SOURCE source, SOURCE weights, Problem problem, Place origin, int channel) {
+INLINE Filtered filtered(SOURCE source, SOURCE filters, Problem problem, Place origin, int channel) {
     const int safeChannel = min(channel, problem.channels - FILTER_VECTOR);
-    const __global Filtered* filter = (const __global Filtered*)(weights + problem.filterOffset + safeChannel);
+    const __global Filtered* filter = (const __global Filtered*)(filters + safeChannel);
     const uint pitch = (uint)problem.channels / FILTER_VECTOR;
     Filtered sum = filter[FIXED_HEIGHT * FIXED_WIDTH * pitch];
     UNROLL
@@ -52,11 +52,11 @@ INLINE Filtered filtered(SOURCE source, SOURCE weights, Problem problem, Place o
                   sum;
         }
     }
-    const ActivationArguments rectifier = problem.filterActivation;
-    sum = sum < 0 ? rectifier.a * sum : sum;
-    if (FILTER_CLAMPS) {
-        sum = sum < rectifier.b ? (Filtered)rectifier.b : sum;
-        sum = sum > rectifier.c ? (Filtered)rectifier.c : sum;
+    const RectifierArguments rectifier = problem.filterActivation;
+    sum = sum < 0 ? rectifier.slope * sum : sum;
+    if (FILTER_CLIPS) {
+        sum = sum < rectifier.low ? (Filtered)rectifier.low : sum;
+        sum = sum > rectifier.high ? (Filtered)rectifier.high : sum;
     }
     return channel < problem.channels ? sum : (Filtered)0;
 }

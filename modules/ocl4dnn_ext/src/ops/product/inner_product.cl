@@ -28,7 +28,11 @@ SUBGROUP_KERNEL inner_product(PRODUCT_ARGUMENTS) {
     for (int number = 0; number < problem.steps; ++number) {
         const Step step = stepNumber(problem, number, LANES);
         const int channel = step.channel + laneNumber();
+#if COMPUTED_WEIGHTS
+        const float4 columns = computedColumns(source, problem, tile, 0, step.tapNumber, channel);
+#else
         const float4 columns = panel[number * LANES];
+#endif
         UNROLL
         for (int row = 0; row < ROWS; ++row) {
             const int offset = origins[row].offset + step.tap.offset + channel * problem.window.channelStride;
@@ -49,5 +53,5 @@ SUBGROUP_KERNEL inner_product(PRODUCT_ARGUMENTS) {
         own = laneNumber() == row ? total : own;
     }
     if (laneNumber() < ROWS)
-        finishInTile(source, arena, weights, problem, tile, laneNumber(), 0, own, bias);
+        finishInTile(source, arena, problem, tile, laneNumber(), 0, own, bias);
 }

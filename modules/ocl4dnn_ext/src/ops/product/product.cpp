@@ -1,20 +1,18 @@
 #include "product.hpp"
 
+#include "product_epilogue.hpp"
+
 #include <algorithm>
 #include <limits>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-// Keeps each task's weights and biases aligned for the widest vector.
+// Keeps each product's weights aligned for the widest vector.
 constexpr int wordAlignment = 16;
 
-int biasWords(const Convolution& convolution) {
-    return roundUp(convolution.columns(), wordAlignment);
-}
-
 void packPanels(const Product& product, const Tiling& tiling, float* destination) {
-    const std::vector<float>& weights = product.convolution.weights.values();
+    const std::vector<float>& weights = product.weights.values();
     const int stepChannels = tiling.channelsPerStep(product);
     for (int group = 0; group < product.groups; ++group)
         for (int firstColumn = 0; firstColumn < product.columns; firstColumn += tiling.columns)
@@ -25,66 +23,145 @@ void packPanels(const Product& product, const Tiling& tiling, float* destination
                             *destination++ = product.weight(weights, group, column, channel, tap);
 }
 
-void appendBiases(const Convolution& convolution, std::vector<float>& values) {
-    for (const std::vector<float>* part : {&convolution.bias, &convolution.negativeSlopes}) {
-        const size_t end = values.size() + biasWords(convolution);
-        values.insert(values.end(), part->begin(), part->end());
-        values.resize(end);
-    }
+WeightLayout weightLayoutOf(const Product& product, const Tiling& tiling) {
+    const Operand& tensor = product.computed->tensor;
+    const Shape strides = broadcastStrides(tensor.shape, tensor.strides);
+    const int rows = product.matrixRows();
+    return {tensor.offset,
+            strides[0],
+            strides[1],
+            strides[2],
+            strides[3],
+            strides[4],
+            rows,
+            divisorOf(divideRoundingUp(rows, tiling.rows)),
+            divisorOf(product.outputs[0].shape[1])};
 }
 
-Problem problemOf(const Task& task, const Tiling& tiling, int biasOffset) {
-    const Product product(task);
-    Problem problem{};
-    problem.window = windowLayoutOf(product.convolution.window, product.input, task.outputs[0].shape);
-    if (const Convolution* fusedDepthwise = product.convolution.fusedDepthwise.get()) {
-        problem.window = windowLayoutOf(fusedDepthwise->window, product.input, task.outputs[0].shape);
+Problem problemOf(const Product& product, const Tiling& tiling) {
+    Problem problem{windowLayoutOf(product.slidingWindow(), product.input, product.outputs[0].shape)};
+    if (const FusedDepthwise* depthwise = product.fusedDepthwise.get()) {
         problem.window.taps = divisorOf(1);
-        problem.filterActivation = argumentsOf(fusedDepthwise->activation);
+        problem.filterActivation = {depthwise->activation.slope, depthwise->activation.low, depthwise->activation.high};
     }
-    problem.epilogue = epilogueOf(task, biasOffset);
     problem.rows = product.rows;
     problem.channels = product.channels;
     problem.columns = product.columns;
     problem.steps = product.stepsOf(tiling.channelsPerStep(product));
     problem.columnTiles = divisorOf(divideRoundingUp(product.columns, tiling.columns));
     problem.groups = divisorOf(product.groups);
+    if (product.computed)
+        problem.computed = weightLayoutOf(product, tiling);
     return problem;
 }
 
-// Fills in each problem's weightOffset.
-DeviceData packedWeights(const Job& job, const Packing& packing, std::vector<Problem>& problems) {
+// Fills in each problem's weightOffset and scale.
+DeviceData packedWeights(const Products& products, const Packing& packing, std::vector<Problem>& problems) {
     std::string key = packing.name + " after " + std::to_string(packing.leadingZeros);
     size_t words = roundUp<size_t>(packing.leadingZeros, wordAlignment);
+    if (products[0].computed)
+        return dataOf(Weights(std::vector<float>(words)));
     std::vector<size_t> starts;
-    for (size_t index = 0; index < job.tasks.size(); ++index) {
-        const Product product(job.tasks[index]);
-        key +=
-            " " + product.convolution.weights.digest() + " " + toText({product.groups, product.columns, product.taps});
+    for (size_t index = 0; index < products.size(); ++index) {
+        const Product& product = products[index];
+        key += " " + product.weights.digest() + " " + toText({product.groups, product.columns, product.taps});
         starts.push_back(words);
         problems[index].weightOffset = static_cast<int>(words);
         problems[index].epilogue.scale = packing.scale ? 1 / packing.scale(product) : 1;
         words += roundUp<size_t>(packing.words(product), wordAlignment);
     }
-    return {key, 4 * words, [tasks = job.tasks, pack = packing.pack, starts, words] {
+    return {key, 4 * words, [products, pack = packing.pack, starts, words] {
                 Bytes bytes(4 * words);
-                for (size_t index = 0; index < tasks.size(); ++index)
-                    pack(Product(tasks[index]), &bytes[4 * starts[index]]);
+                for (size_t index = 0; index < products.size(); ++index)
+                    pack(products[index], &bytes[4 * starts[index]]);
                 return bytes;
             }};
 }
 
+Defines loaderDefines(const Products& products, int vector) {
+    const Product& product = products[0];
+    Defines defines{{"INPUT_HALF", product.input.isHalf()}, {"FUSED_DEPTHWISE", product.fusedDepthwise != nullptr}};
+    if (const FusedDepthwise* depthwise = product.fusedDepthwise.get())
+        defines.add({{"FIXED_HEIGHT", depthwise->window.y.size},
+                     {"FIXED_WIDTH", depthwise->window.x.size},
+                     {"FILTER_CLIPS", depthwise->activation.clips()}});
+    if (product.computed)
+        defines.add({{"COMPUTED_WEIGHTS", 1},
+                     {"WEIGHTS_HALF", product.computed->tensor.isHalf()},
+                     {"WEIGHT_ACCESS", extraWeightLoads(products, vector) > 0 ? SCATTERED : ADJACENT}});
+    return defines;
+}
+
+CodePaths pathsOf(const Product& product, const Tiling& tiling, int depthSplit) {
+    const int stepChannels = tiling.channelsPerStep(product);
+    const int steps = product.stepsOf(stepChannels);
+    const int turns = divideRoundingUp(steps, depthSplit);
+    // Pipelines are up to four turns deep, and some take two turns at a time.
+    const std::string turnCount = turns <= 4 ? std::to_string(turns) : turns % 2 == 0 ? "even" : "odd";
+    CodePaths paths{{"row tiles", product.matrixRows() > tiling.rows},
+                    {"partial row tile", product.matrixRows() % tiling.rows != 0},
+                    {"matrices", product.matrixRows() < product.rows},
+                    {"column tiles", product.columns > tiling.columns},
+                    {"partial column tile", product.columns % tiling.columns != 0},
+                    {"groups", product.groups > 1},
+                    {"channel steps", product.channels > stepChannels},
+                    {"partial step", product.channels % stepChannels != 0},
+                    {"uneven split", steps % depthSplit != 0},
+                    {turnCount + " turns", true}};
+    return paths.add(pathsOfEpilogue(product))
+        .add(pathsOfWindow(product.slidingWindow(), product.input.shape, product.outputs[0].shape));
+}
+
 } // namespace
 
-Product::Product(const Task& task)
-    : convolution(*task.as<Convolution>()), input(task.inputs[0]), rows(elementCount(task.outputs[0].shape, 0, 3)),
-      groups(convolution.groups), channels(input.shape[3] / groups), columns(convolution.columns() / groups),
-      taps(convolution.window.taps()) {}
+bool ComputedWeights::holdsVectorsAlong(size_t axis, int width) const {
+    Operand turned = tensor;
+    std::swap(turned.shape[axis], turned.shape.back());
+    std::swap(turned.strides[axis], turned.strides.back());
+    return turned.holdsVectors(width);
+}
+
+Product::Product(Operand image, const Window& sliding, int groupCount, std::vector<Operand> results)
+    : input(std::move(image)), window(sliding), outputs(std::move(results)), rows(elementCount(outputs[0].shape, 0, 3)),
+      groups(groupCount), channels(input.shape[3] / groups),
+      columns((outputs[0].shape[3] + (outputs.size() > 1 ? outputs[1].shape[3] : 0)) / groups), taps(window.taps()),
+      bias(static_cast<size_t>(groups) * columns) {}
+
+Product& Product::finishingAs(const Task& task) {
+    epilogue = task.epilogue;
+    sides = task.sideInputs();
+    return *this;
+}
+
+int Product::matrixRows() const {
+    return computed && elementCount(computed->tensor.shape, 0, 2) > 1 ? outputs[0].shape[2] : rows;
+}
+
+Family familyOf(const std::string& prefix, const ProductKernel& kernel, Products (*productsOf)(const Job&)) {
+    return {prefix + kernel.name,
+            [=](const Job& job, const DeviceTraits& traits) { return kernel.offer(productsOf(job), traits); },
+            [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+                return Recipe{{kernel.launch(productsOf(job), tunables, traits)}};
+            },
+            kernel.version};
+}
+
+Family familyAround(const std::string& prefix, const ProductKernel& kernel,
+                    std::vector<Configuration> (*offer)(const ProductKernel&, const Job&, const DeviceTraits&),
+                    Recipe (*recipe)(const ProductKernel&, const Job&, const Defines&, const DeviceTraits&)) {
+    return {prefix + kernel.name,
+            [=](const Job& job, const DeviceTraits& traits) { return offer(kernel, job, traits); },
+            [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+                return recipe(kernel, job, tunables, traits);
+            },
+            kernel.version};
+}
 
 std::int64_t Tiling::workGroupsFor(const Product& product) const {
-    const std::int64_t tiles = std::int64_t{divideRoundingUp(product.rows, rows)} * product.groups *
-                               divideRoundingUp(product.columns, columns);
-    return divideRoundingUp<std::int64_t>(tiles, tilesPerGroup);
+    const std::int64_t rowTiles =
+        std::int64_t{divideRoundingUp(product.matrixRows(), rows)} * (product.rows / product.matrixRows());
+    return divideRoundingUp<std::int64_t>(rowTiles * product.groups * divideRoundingUp(product.columns, columns),
+                                          tilesPerGroup);
 }
 
 Packing panelPacking(const Tiling& tiling) {
@@ -99,50 +176,59 @@ Packing panelPacking(const Tiling& tiling) {
     return packing;
 }
 
-Recipe convolutionRecipe(const Job& job, ProgramSource program, const Tiling& tiling, const Packing& packing) {
+DeviceData filterOf(const Weights& weights, const std::vector<float>& bias) {
+    const size_t channels = bias.size();
+    const size_t count = weights.size() + paddedBiasCount(channels);
+    return dataOf(weights.derived("filter with " + digestOfValues(bias), count, [=] {
+        const std::vector<float>& byChannel = weights.values();
+        const size_t taps = byChannel.size() / channels;
+        std::vector<float> values(count);
+        for (size_t index = 0; index < byChannel.size(); ++index)
+            values[index] = byChannel[index % channels * taps + index / channels];
+        std::copy(bias.begin(), bias.end(), &values[byChannel.size()]);
+        return values;
+    }));
+}
+
+Launch productLaunch(const Products& products, ProgramSource program, const Tiling& tiling, const Packing& packing) {
+    Launch launch{std::move(program)};
+    Defines& defines = launch.program.defines;
     std::vector<Problem> problems;
     ProblemStarts starts{};
     std::fill_n(starts.firstWorkGroups, MOST_PROBLEMS, std::numeric_limits<int>::max());
-    std::int64_t workGroups = 0;
     int biasOffset = 0;
-    for (const Task& task : job.tasks) {
-        starts.firstWorkGroups[problems.size()] = static_cast<int>(workGroups);
-        problems.push_back(problemOf(task, tiling, biasOffset));
-        problems.back().firstWorkGroup = static_cast<int>(workGroups);
-        workGroups += tiling.workGroupsFor(Product(task));
-        biasOffset += 2 * biasWords(*task.as<Convolution>());
+    for (size_t number = 0; number < products.size(); ++number) {
+        const Product& product = products[number];
+        Problem& problem = problems.emplace_back(problemOf(product, tiling));
+        problem.epilogue = epilogueOf(products, number, biasOffset);
+        problem.firstWorkGroup = starts.firstWorkGroups[number] = static_cast<int>(launch.workGroups);
+        launch.workGroups += tiling.workGroupsFor(product);
+        launch.codePaths.add(pathsOf(product, tiling, std::max(defines["DEPTH_SPLIT"], 1)));
+        launch.codePaths.add({{"problem " + std::to_string(number), true}});
+        biasOffset += paddedBiasCount(product.bias.size());
     }
 
     const bool isBatched = problems.size() > 1;
-    program.defines.add(epilogueDefines(job, program.defines["VECTOR"]));
-    program.defines.add({{"INPUT_HALF", job.task().inputs[0].isHalf},
-                         {"BATCHED", isBatched},
-                         {"FUSED_DEPTHWISE", fusedDepthwiseTaps(job) > 0}});
-    DeviceData weights = packedWeights(job, packing, problems);
+    defines.add(epilogueDefines(products, defines["VECTOR"])).add(loaderDefines(products, defines["VECTOR"]));
+    defines.add({{"BATCHED", isBatched}});
+    const DeviceData weights = packedWeights(products, packing, problems);
     for (Problem& problem : problems)
-        for (int* offset : {&problem.epilogue.biasOffset, &problem.epilogue.slopeOffset})
-            *offset += static_cast<int>(weights.bytes / sizeof(float));
-    weights = joined(weights, biasesOf(job));
-    if (const Convolution* fusedDepthwise = job.as<Convolution>()->fusedDepthwise.get()) {
-        program.defines.add({{"FIXED_HEIGHT", fusedDepthwise->window.y.size},
-                             {"FIXED_WIDTH", fusedDepthwise->window.x.size},
-                             {"FILTER_CLAMPS", fusedDepthwise->activation.clamps()}});
-        problems[0].filterOffset = static_cast<int>(weights.bytes / sizeof(float));
-        weights = joined(weights, filterOf(*fusedDepthwise));
-    }
-    std::vector<Argument> arguments{Arena(), Arena(), std::move(weights)};
+        problem.epilogue.biasOffset += static_cast<int>(weights.bytes / sizeof(float));
+    launch.arguments = {Arena(), Arena(), joined(weights, biasesOf(products))};
+    if (const FusedDepthwise* depthwise = products[0].fusedDepthwise.get())
+        launch.arguments.emplace_back(filterOf(depthwise->weights, depthwise->bias));
     if (isBatched)
-        arguments.insert(arguments.end(), {tableOf(bytesOf(problems.data(), problems.size())), byValue(starts)});
+        launch.arguments.insert(launch.arguments.end(),
+                                {tableOf(bytesOf(problems.data(), problems.size())), byValue(starts)});
     else
-        arguments.emplace_back(byValue(problems[0]));
-    return {{{std::move(program), workGroups, std::move(arguments)}}};
+        launch.arguments.emplace_back(byValue(problems[0]));
+    return launch;
 }
 
-Workload workloadOf(const Job& job, const Tiling& tiling, int depthSplit) {
+Workload workloadOf(const Products& products, const Tiling& tiling, int depthSplit) {
     Workload workload;
     workload.workGroups = 0;
-    for (const Task& task : job.tasks) {
-        const Product product(task);
+    for (const Product& product : products) {
         const auto workGroups = static_cast<double>(tiling.workGroupsFor(product));
         const double turns = divideRoundingUp(product.stepsOf(tiling.channelsPerStep(product)), depthSplit);
         workload.workGroups += workGroups;
@@ -153,80 +239,21 @@ Workload workloadOf(const Job& job, const Tiling& tiling, int depthSplit) {
     return workload;
 }
 
-bool isPlainConvolution(const Job& job) {
-    return job.as<Convolution>() && fusedDepthwiseTaps(job) == 0;
+int fusedDepthwiseTaps(const Products& products) {
+    return products[0].fusedDepthwise ? products[0].fusedDepthwise->window.taps() : 0;
 }
 
-int fusedDepthwiseTaps(const Job& job) {
-    const Convolution* fusedDepthwise = job.as<Convolution>()->fusedDepthwise.get();
-    return fusedDepthwise ? fusedDepthwise->window.taps() : 0;
+int extraWeightLoads(const Products& products, int vector) {
+    const Product& product = products[0];
+    const bool isScattered =
+        product.computed && !(product.computed->holdsVectorsAlong(2, vector) && product.columns % vector == 0);
+    return isScattered ? vector - 1 : 0;
 }
 
-bool readsVectors(const Job& job, int width) {
-    return std::all_of(job.tasks.begin(), job.tasks.end(), [width](const Task& task) {
-        return task.inputs[0].holdsVectors(width) && Product(task).channels % width == 0;
+bool readsVectors(const Products& products, int width) {
+    return std::all_of(products.begin(), products.end(), [width](const Product& product) {
+        return product.input.holdsVectors(width) && product.channels % width == 0;
     });
-}
-
-bool writesVectors(const Job& job, int width) {
-    return std::all_of(job.tasks.begin(), job.tasks.end(), [width](const Task& task) {
-        return task.outputs[0].holdsVectors(width) && task.outputs.back().holdsVectors(width) &&
-               (task.inputs.size() == 1 || task.inputs[1].holdsVectors(width));
-    });
-}
-
-// Intel's compiler will not unroll a long epilogue, and the loop that remains indexes a copy of the sums.
-int epilogueRegisters(const Job& job, int sums) {
-    constexpr int mostIndexedInPlace = 16;
-    const bool isLong = job.as<Convolution>()->activation.kind != RECTIFIER || !writesVectors(job, 4);
-    return isLong && sums > mostIndexedInPlace ? sums : 0;
-}
-
-Defines epilogueDefines(const Job& job, int vector) {
-    const Task& task = job.task();
-    const Convolution& convolution = *task.as<Convolution>();
-    const auto inAnyTask = [&](auto holds) { return std::any_of(job.tasks.begin(), job.tasks.end(), holds); };
-    return {{"ACTIVATION", convolution.activation.kind},
-            {"CLAMPS", inAnyTask([](const Task& each) { return each.as<Convolution>()->activation.clamps(); })},
-            {"TWO_OUTPUTS", inAnyTask([](const Task& each) { return each.outputs.size() > 1; })},
-            {"SLOPES", !convolution.negativeSlopes.empty()},
-            {"RESIDUAL", static_cast<int>(convolution.residual)},
-            {"OUTPUT_HALF", task.outputs[0].isHalf},
-            {"SECOND_HALF", task.outputs.back().isHalf},
-            {"RESIDUAL_HALF", task.inputs.size() > 1 && task.inputs[1].isHalf},
-            {"WHOLE_VECTORS", writesVectors(job, vector) && Product(task).columns % vector == 0}};
-}
-
-DeviceData biasesOf(const Job& job) {
-    std::vector<float> values;
-    for (const Task& task : job.tasks)
-        appendBiases(*task.as<Convolution>(), values);
-    return dataOf(Weights(std::move(values)));
-}
-
-DeviceData filterOf(const Convolution& depthwise) {
-    const std::vector<float>& weights = depthwise.weights.values();
-    const size_t channels = depthwise.columns();
-    const size_t taps = depthwise.window.taps();
-    std::vector<float> values(weights.size());
-    for (size_t index = 0; index < values.size(); ++index)
-        values[index] = weights[index % channels * taps + index / channels];
-    appendBiases(depthwise, values);
-    return dataOf(Weights(std::move(values)));
-}
-
-Epilogue epilogueOf(const Task& task, int biasOffset) {
-    const Convolution& convolution = *task.as<Convolution>();
-    Epilogue epilogue{};
-    epilogue.first = pixelLayoutOf(task.outputs[0]);
-    epilogue.second = pixelLayoutOf(task.outputs.back());
-    epilogue.residual = pixelLayoutOf(task.inputs.back());
-    epilogue.firstColumns = task.outputs[0].shape[3];
-    epilogue.biasOffset = biasOffset;
-    epilogue.slopeOffset = biasOffset + biasWords(convolution);
-    epilogue.scale = 1;
-    epilogue.activation = argumentsOf(convolution.activation);
-    return epilogue;
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,27 +1,89 @@
-// The host side of product.h: what all convolution families share.
+// The host side of product.h. Convolutions, products of two tensors and the steps of a recurrence each say what they
+// need as Products, and any of the kernels below computes those.
 #pragma once
 
-#include "compiler/arguments.hpp"
 #include "compiler/cost_model.hpp"
+#include "fused_depthwise.hpp"
+#include "ops/elementwise/expression_code.hpp"
+#include "ops/window/window_layout.hpp"
 
 namespace cv::ocl4dnn_ext {
 
-// A convolution task as one matrix product for each group.
+#include "product_arguments.h"
+
+// Weights that a kernel reads from a tensor.
+struct ComputedWeights {
+    Operand tensor; // [image][line][column][tap][channel]; an image or a line of size 1 serves them all
+
+    // Whether that axis is made of whole, aligned vectors.
+    bool holdsVectorsAlong(size_t axis, int width) const;
+};
+
+// One matrix product for each group of an image's channels: rows are output pixels, and columns are output channels.
 struct Product {
-    explicit Product(const Task& task);
+    // The columns go to one image, or are divided between two.
+    Product(Operand image, const Window& sliding, int groupCount, std::vector<Operand> results);
+
+    // Takes over the task's epilogue and its side inputs.
+    Product& finishingAs(const Task& task);
 
     int stepsOf(int stepChannels) const { return taps * divideRoundingUp(channels, stepChannels); }
+    // The window that reads the input.
+    const Window& slidingWindow() const { return fusedDepthwise ? fusedDepthwise->window : window; }
+    // The rows that share their weights.
+    int matrixRows() const;
     // Zero beyond the group's channels and columns.
-    float weight(const std::vector<float>& weights, int group, int column, int channel, int tap) const {
+    float weight(const std::vector<float>& values, int group, int column, int channel, int tap) const {
         if (column >= columns || channel >= channels)
             return 0;
-        return weights[(static_cast<size_t>(group * columns + column) * channels + channel) * taps + tap];
+        return values[(static_cast<size_t>(group * columns + column) * channels + channel) * taps + tap];
     }
 
-    const Convolution& convolution;
-    const Operand& input;
-    int rows, groups, channels, columns, taps;
+    Operand input;
+    Window window;
+    std::vector<Operand> outputs;
+    int rows, groups, channels, columns, taps; // channels and columns are those of one group
+
+    // The loader: packed or computed weights, and what the input passes through.
+    Weights weights; // [column][channel][tap]
+    std::optional<ComputedWeights> computed;
+    std::shared_ptr<const FusedDepthwise> fusedDepthwise;
+
+    std::vector<float> bias;
+    Expression epilogue;
+    std::vector<Operand> sides;
 };
+
+// Independent ones that share a launch. They have one form of epilogue, or else are all rectifiers.
+using Products = std::vector<Product>;
+
+// A first layer has so few channels that it reads planar images as quickly as a copy would.
+inline constexpr int fewChannels = 4;
+
+// One way to compute products, in the terms of a Family.
+struct ProductKernel {
+    std::string name;
+    std::vector<Configuration> (*offer)(const Products&, const DeviceTraits&);
+    Launch (*launch)(const Products&, const Defines& tunables, const DeviceTraits&);
+    int version = 1;
+};
+
+ProductKernel matrixKernel();
+ProductKernel tiledKernel();
+ProductKernel directKernel();
+ProductKernel subgroupKernel();
+ProductKernel innerProductKernel();
+ProductKernel referenceKernel();
+
+// For an operation that is nothing but its products. The family's name is the prefix and the kernel's.
+Family familyOf(const std::string& prefix, const ProductKernel& kernel, Products (*productsOf)(const Job&));
+
+// For one that has more to do around its products. The family shares the kernel's tunables.
+Family familyAround(const std::string& prefix, const ProductKernel& kernel,
+                    std::vector<Configuration> (*offer)(const ProductKernel&, const Job&, const DeviceTraits&),
+                    Recipe (*recipe)(const ProductKernel&, const Job&, const Defines&, const DeviceTraits&));
+
+// The rest is for those kernels.
 
 struct Tiling {
     int rows = 1;
@@ -33,7 +95,7 @@ struct Tiling {
     std::int64_t workGroupsFor(const Product& product) const;
 };
 
-// How a kernel wants one convolution's weights.
+// How a kernel wants one product's constant weights.
 struct Packing {
     std::string name;
     std::function<size_t(const Product&)> words;
@@ -45,30 +107,22 @@ struct Packing {
 // [group][column tile][step][channel in step][column in tile]
 Packing panelPacking(const Tiling& tiling);
 
-// `program` needs only the family's own defines, VECTOR and GROUP_SIZE among them.
-Recipe convolutionRecipe(const Job& job, ProgramSource program, const Tiling& tiling, const Packing& packing);
+// A depthwise convolution's weights as [tap][channel], and then its biases.
+DeviceData filterOf(const Weights& weights, const std::vector<float>& bias);
 
-// The work-groups and turns of a job, with `depthSplit` steps to a turn.
-Workload workloadOf(const Job& job, const Tiling& tiling, int depthSplit = 1);
+// `program` needs only the kernel's own defines, VECTOR and GROUP_SIZE among them.
+Launch productLaunch(const Products& products, ProgramSource program, const Tiling& tiling, const Packing& packing);
 
-// A convolution with no fusedDepthwise.
-bool isPlainConvolution(const Job& job);
-// Of its fusedDepthwise, or zero.
-int fusedDepthwiseTaps(const Job& job);
+// The work-groups and turns of a launch, with `depthSplit` steps to a turn.
+Workload workloadOf(const Products& products, const Tiling& tiling, int depthSplit = 1);
 
-// Whether every task's input can be read in vectors that stay within a group.
-bool readsVectors(const Job& job, int width);
-bool writesVectors(const Job& job, int width);
+// Of the first product's fused depthwise convolution, or zero.
+int fusedDepthwiseTaps(const Products& products);
 
-// What finishing a work-item's `sums` may take on top of them.
-int epilogueRegisters(const Job& job, int sums);
+// The loads beyond one that a vector of columns' weights takes.
+int extraWeightLoads(const Products& products, int vector);
 
-// For epilogue.h.
-Defines epilogueDefines(const Job& job, int vector);
-DeviceData biasesOf(const Job& job);
-// A depthwise convolution's weights as [tap][channel], then its biases and slopes.
-DeviceData filterOf(const Convolution& depthwise);
-// `biasOffset` is where the task's biases start.
-Epilogue epilogueOf(const Task& task, int biasOffset = 0);
+// Whether every input can be read in vectors that stay within a group.
+bool readsVectors(const Products& products, int width);
 
 } // namespace cv::ocl4dnn_ext

@@ -1,4 +1,4 @@
-// Convolution in registers alone: each work-item multiplies single inputs by vectors of weights. This suits CPUs,
+// Products in registers alone: each work-item multiplies single inputs by vectors of weights. This suits CPUs,
 // which have no local memory to gain from, and first layers, whose sums are too short to stage.
 //   weights  zeros for one pixel, then [column tile][tap][channel][VECTORS * VECTOR]
 // Tunables:
@@ -78,12 +78,21 @@ KERNEL product_direct(PRODUCT_ARGUMENTS) {
             UNROLL
 #endif
             for (int channel = 0; channel < channels; ++channel, panel += tilesInPanel * VECTORS) {
+#if COMPUTED_WEIGHTS
+                Vector columns[VECTORS];
+                UNROLL
+                for (int v = 0; v < VECTORS; ++v)
+                    columns[v] =
+                        computedColumns(source, problem, tile, v * VECTOR, y * window.width.value + x, channel);
+#else
+                const __global Vector* columns = panel;
+#endif
                 UNROLL
                 for (int row = 0; row < ROWS; ++row) {
                     const float input = channelOf(source, window, pixels[row], channel);
                     UNROLL
                     for (int v = 0; v < VECTORS; ++v)
-                        sums[row][v] = input * panel[v] + sums[row][v];
+                        sums[row][v] = input * columns[v] + sums[row][v];
                 }
             }
         }
@@ -93,6 +102,6 @@ KERNEL product_direct(PRODUCT_ARGUMENTS) {
     for (int row = 0; row < ROWS; ++row) {
         UNROLL
         for (int v = 0; v < VECTORS; ++v)
-            finishInTile(source, arena, weights, problem, tile, row, v * VECTOR, sums[row][v], biases[v]);
+            finishInTile(source, arena, problem, tile, row, v * VECTOR, sums[row][v], biases[v]);
     }
 }

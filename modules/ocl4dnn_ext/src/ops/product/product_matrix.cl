@@ -1,18 +1,21 @@
-// Convolution on matrix units.
-//   weights  [block of 32 columns][step][4 fragments][lane][4 words], halves if the input is
+// Products on matrix units, for any instruction that matrix_instruction.h describes.
+//   weights  [block of 32 columns][step][quad][lane][4 words], halves if the input is
 //
-// The weights are the product's A and the pixels its B. A step is 64 bytes of one pixel, of which each of four lanes
-// loads 16 as they lie; the host permutes the weights to match, and so that a lane ends up with 4 adjacent columns.
+// The weights are the instruction's A and the pixels its B. In a step each lane loads 16 bytes of one pixel as they
+// lie, which feed PARTS instructions. The host permutes the weights to match, and so that a lane ends up with adjacent
+// columns. Computed weights are permuted in registers.
 //
 // FP32 keeps its accuracy and range as a TF32 product plus one BF16 product that restores what TF32 cut off:
 //   a * b = high(a) * high(b) + low(a) * b + high(a) * low(b)
 // Tunables:
-//   ROW_FRAGMENTS, COLUMN_BLOCKS    fragments of 8 rows, and blocks of 32 columns, for each subgroup
+//   ROW_FRAGMENTS, COLUMN_BLOCKS    fragments of MATRIX_N rows, and blocks of 32 columns, for each subgroup
 //   ROW_SUBGROUPS, COLUMN_SUBGROUPS subgroups across the tile
 //   DEPTH_SPLIT                     slices of such subgroups that share the sum; fills the device on small maps
-//   STAGES                          steps in flight through local memory; 0 loads straight into registers, as
-//   FUSED_DEPTHWISE needs
-#define TILE_ROWS (ROW_SUBGROUPS * ROW_FRAGMENTS * 8)
+//   STAGES                          steps in flight through local memory; 0 loads straight into registers, as a
+//                                   fused depthwise convolution and computed weights need
+// Defines:
+//   WEIGHTS_HOLD_QUADS              computed weights have adjacent channels, in aligned quads
+#define TILE_ROWS (ROW_SUBGROUPS * ROW_FRAGMENTS * MATRIX_N)
 #define TILE_COLUMNS (COLUMN_SUBGROUPS * COLUMN_BLOCKS * 32)
 
 #if INPUT_HALF
@@ -25,72 +28,92 @@
 #include "device/matrix_instruction.h"
 #include "fused_depthwise.h"
 
-#define STEP_CHANNELS (4 * LANE_CHANNELS)
+#define STEP_CHANNELS (SLOTS * LANE_CHANNELS)
+#define PARTS (4 / WORDS_OF_B)
 #define SLICE_THREADS (ROW_SUBGROUPS * COLUMN_SUBGROUPS * LANES)
-#define COLUMN_FRAGMENTS (2 * COLUMN_BLOCKS)
+#define BLOCK_FRAGMENTS (32 / MATRIX_M)
+#define COLUMN_FRAGMENTS (BLOCK_FRAGMENTS * COLUMN_BLOCKS)
+// Adjacent columns of a block whose sums one lane holds.
+#define LANE_COLUMNS (BLOCK_FRAGMENTS * ROWS_OF_SUMS)
 
 // Sizes in quads of four words.
-#define BLOCK_QUADS (4 * LANES)
-#define PIXEL_QUADS (TILE_ROWS * 4)
-#define WEIGHT_QUADS (TILE_COLUMNS * 4)
+#define BLOCK_QUADS (32 * SLOTS)
+#define LANE_QUADS (BLOCK_QUADS / LANES)
+#define PIXEL_QUADS (TILE_ROWS * SLOTS)
+#define WEIGHT_QUADS (TILE_COLUMNS * SLOTS)
 #define STAGE_QUADS (PIXEL_QUADS + WEIGHT_QUADS)
 #define SUM_QUADS (DEPTH_SPLIT > 1 ? TILE_VECTORS : 1)
 #define SLICE_QUADS (STAGES * STAGE_QUADS > SUM_QUADS ? STAGES * STAGE_QUADS : SUM_QUADS)
 
-// One step's operands. Each quad of pixels meets two fragments of weights, one for each half of it.
+// One step's operands.
 typedef struct {
-    uint4 weights[COLUMN_FRAGMENTS][2];
-    uint4 pixels[ROW_FRAGMENTS];
+    uint weights[COLUMN_FRAGMENTS * PARTS * WORDS_OF_A];
+    uint pixels[ROW_FRAGMENTS * 4];
 } Fragments;
 
-typedef float4 Sums[COLUMN_FRAGMENTS][ROW_FRAGMENTS];
+#define WORDS_OF_PART(weights, column, part) ((weights) + ((column)*PARTS + (part)) * WORDS_OF_A)
+
+typedef float Sums[COLUMN_FRAGMENTS][ROW_FRAGMENTS][LANE_SUMS];
+
+INLINE void setQuad(uint* words, int number, uint4 quad) {
+    words[4 * number] = quad.x;
+    words[4 * number + 1] = quad.y;
+    words[4 * number + 2] = quad.z;
+    words[4 * number + 3] = quad.w;
+}
 
 #if INPUT_HALF
 INLINE void multiply(Subgroups subgroups, Sums sums, const Fragments* fragments) {
     UNROLL
-    for (int part = 0; part < 2; ++part) {
+    for (int part = 0; part < PARTS; ++part) {
         UNROLL
         for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS; ++i) {
             const int column = i / ROW_FRAGMENTS;
             const int row = i % ROW_FRAGMENTS;
-            sums[column][row] =
-                matrixMultiply(subgroups, HALF_PAIRS, sums[column][row], fragments->weights[column][part],
-                               part == 0 ? fragments->pixels[row].lo : fragments->pixels[row].hi);
+            matrixMultiply(subgroups, HALF_PAIRS, sums[column][row], WORDS_OF_PART(fragments->weights, column, part),
+                           fragments->pixels + 4 * row + part * WORDS_OF_B);
         }
     }
 }
 #else
-INLINE uint4 bfloatPairs(float4 first, float4 second) {
-    return (uint4)(bfloatPair(first.x, second.x), bfloatPair(first.y, second.y), bfloatPair(first.z, second.z),
-                   bfloatPair(first.w, second.w));
+INLINE float highPart(uint bits) {
+    return as_float(bits & TF32_BITS);
 }
 
-INLINE float4 highPart(uint4 bits) {
-    return as_float4(bits & TF32_BITS);
-}
-
-INLINE float4 lowPart(uint4 bits) {
-    return as_float4(bits) - highPart(bits);
+INLINE float lowPart(uint bits) {
+    return as_float(bits) - highPart(bits);
 }
 
 INLINE void multiply(Subgroups subgroups, Sums sums, const Fragments* fragments) {
-    uint4 weightPairs[COLUMN_FRAGMENTS][2];
+    uint weightPairs[COLUMN_FRAGMENTS * PARTS * WORDS_OF_A];
     UNROLL
-    for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i) {
-        const uint4 bits = fragments->weights[i / 2][i % 2];
-        weightPairs[i / 2][i % 2] = bfloatPairs(lowPart(bits), highPart(bits));
-    }
+    for (int i = 0; i < COLUMN_FRAGMENTS * PARTS * WORDS_OF_A; ++i)
+        weightPairs[i] = bfloatPair(lowPart(fragments->weights[i]), highPart(fragments->weights[i]));
     UNROLL
     for (int row = 0; row < ROW_FRAGMENTS; ++row) {
-        const uint4 pixels = fragments->pixels[row];
-        const uint4 pixelPairs = bfloatPairs(as_float4(pixels), lowPart(pixels));
+        const uint* pixels = fragments->pixels + 4 * row;
+        uint pixelPairs[4];
+        UNROLL
+        for (int i = 0; i < 4; ++i)
+            pixelPairs[i] = bfloatPair(as_float(pixels[i]), lowPart(pixels[i]));
         UNROLL
         for (int column = 0; column < COLUMN_FRAGMENTS; ++column) {
             // Matrix units round towards zero, which would shrink a long sum. So each step starts afresh.
-            float4 part = matrixMultiply(subgroups, BFLOAT_PAIRS, 0, weightPairs[column][0], pixelPairs.lo);
-            part = matrixMultiply(subgroups, BFLOAT_PAIRS, part, weightPairs[column][1], pixelPairs.hi);
-            part = matrixMultiply(subgroups, TF32, part, fragments->weights[column][0], pixels.lo);
-            sums[column][row] += matrixMultiply(subgroups, TF32, part, fragments->weights[column][1], pixels.hi);
+            float fresh[LANE_SUMS];
+            UNROLL
+            for (int i = 0; i < LANE_SUMS; ++i)
+                fresh[i] = 0;
+            UNROLL
+            for (int part = 0; part < PARTS; ++part)
+                matrixMultiply(subgroups, BFLOAT_PAIRS, fresh, WORDS_OF_PART(weightPairs, column, part),
+                               pixelPairs + part * WORDS_OF_B);
+            UNROLL
+            for (int part = 0; part < PARTS; ++part)
+                matrixMultiply(subgroups, TF32, fresh, WORDS_OF_PART(fragments->weights, column, part),
+                               pixels + part * WORDS_OF_B);
+            UNROLL
+            for (int i = 0; i < LANE_SUMS; ++i)
+                sums[column][row][i] += fresh[i];
         }
     }
 }
@@ -107,10 +130,10 @@ INLINE int turnsOf(Problem problem) {
     return DIVIDE_ROUNDING_UP((uint)problem.steps, DEPTH_SPLIT);
 }
 
-INLINE Cursor firstCursor(Problem problem, int slice) {
+INLINE Cursor firstCursor(Problem problem, int slice, int slot) {
     const int number = slice * turnsOf(problem);
     const Step step = stepNumber(problem, number, STEP_CHANNELS);
-    Cursor cursor = {step.tap, step.channel + laneNumber() % 4 * LANE_CHANNELS, number,
+    Cursor cursor = {step.tap, step.channel + slot * LANE_CHANNELS, number,
                      min(number + turnsOf(problem), problem.steps)};
     cursor.tap.offset += cursor.channel;
     return cursor;
@@ -177,13 +200,14 @@ INLINE void beginStage(__local uint4* stage, SOURCE source, SOURCE weights, Prob
 }
 
 INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
-                       SOURCE weights, Problem problem, Tile tile, int slice, int firstRow, int firstBlock) {
+                       SOURCE weights, SOURCE filter, Problem problem, Tile tile, int slice, int firstRow,
+                       int firstBlock) {
     const int thread = (uint)get_local_id(0) % SLICE_THREADS;
     __local uint4* stages = shared + slice * STAGES * STAGE_QUADS;
     Place origins[PIXEL_COPIES];
     UNROLL
     for (int i = 0; i < PIXEL_COPIES; ++i)
-        origins[i] = rowOrigin(problem, tile, (thread + i * SLICE_THREADS) / 4);
+        origins[i] = rowOrigin(problem, tile, (thread + i * SLICE_THREADS) / SLOTS);
     int weightStarts[WEIGHT_COPIES];
     UNROLL
     for (int i = 0; i < WEIGHT_COPIES; ++i) {
@@ -191,7 +215,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
         weightStarts[i] = blockStart(problem, tile, quad / BLOCK_QUADS) + quad % BLOCK_QUADS;
     }
 
-    Cursor cursor = firstCursor(problem, slice);
+    Cursor cursor = firstCursor(problem, slice, thread % SLOTS);
     UNROLL
     for (int stage = 0; stage < STAGES - 1; ++stage)
         beginStage(stages + stage * STAGE_QUADS, source, weights, problem, origins, weightStarts, thread, &cursor);
@@ -201,14 +225,14 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     for (int turn = turnsOf(problem); turn > 0; --turn) {
         awaitCopiesExcept(STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
-        const __local uint4* own = stages + ready + laneNumber();
+        const __local uint4* own = stages + ready;
         Fragments fragments;
         UNROLL
-        for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i)
-            fragments.weights[i / 2][i % 2] = own[PIXEL_QUADS + firstBlock * BLOCK_QUADS + i * LANES];
+        for (int i = 0; i < COLUMN_BLOCKS * LANE_QUADS; ++i)
+            setQuad(fragments.weights, i, own[PIXEL_QUADS + firstBlock * BLOCK_QUADS + i * LANES + laneNumber()]);
         UNROLL
         for (int i = 0; i < ROW_FRAGMENTS; ++i)
-            fragments.pixels[i] = own[firstRow * 4 + i * LANES];
+            setQuad(fragments.pixels, i, own[firstRow * SLOTS + i * LANES + laneColumn() * SLOTS + laneSlot()]);
 
         beginStage(stages + vacant, source, weights, problem, origins, weightStarts, thread, &cursor);
         multiply(subgroups, sums, &fragments);
@@ -234,39 +258,82 @@ INLINE uint4 asQuad(__global float* arena, Filtered values) {
 }
 #endif
 
-INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOURCE weights, Problem problem,
-                 const Place* origins, const int* weightStarts, Cursor* cursor) {
+#if COMPUTED_WEIGHTS
+// The lane's channels of one column, which are of the input's type.
+INLINE void loadComputedQuad(uint* words, SOURCE source, Problem problem, Tile tile, int column, Cursor cursor) {
+    int step = cursor.step;
+    const uint offset = computedOffset(problem, tile, column, peel(&step, problem.window.taps), cursor.channel);
+    const __global ushort* halves = (const __global ushort*)source + offset;
+    const int stride = problem.computed.channelStride;
+#if WEIGHTS_HOLD_QUADS
+    setQuad(words, 0, INPUT_HALF ? *(const __global uint4*)halves : *(const __global uint4*)(source + offset));
+#else
     UNROLL
-    for (int i = 0; i < COLUMN_FRAGMENTS * 2; ++i)
-        fragments->weights[i / 2][i % 2] = weightQuad(weights, weightStarts[i / 4], *cursor)[i % 4 * LANES];
+    for (int i = 0; i < 4; ++i)
+        words[i] = INPUT_HALF ? upsample(halves[(2 * i + 1) * stride], halves[2 * i * stride])
+                              : as_uint(source[offset + i * stride]);
+#endif
+}
+
+// Puts the words where the host would have packed them.
+INLINE void loadComputedWeights(uint* weights, SOURCE source, Problem problem, Tile tile, int firstBlock,
+                                Cursor cursor) {
+    UNROLL
+    for (int i = 0; i < COLUMN_FRAGMENTS * ROWS_OF_A; ++i) {
+        const int fragment = i / ROWS_OF_A;
+        const int row = laneColumn() + i % ROWS_OF_A * MATRIX_N;
+        const int column = (firstBlock + fragment / BLOCK_FRAGMENTS) * 32 + ownerOfRow(row) * LANE_COLUMNS +
+                           fragment % BLOCK_FRAGMENTS * ROWS_OF_SUMS + placeOfRow(row);
+        uint words[4];
+        loadComputedQuad(words, source, problem, tile, column, cursor);
+        UNROLL
+        for (int word = 0; word < 4; ++word)
+            weights[(fragment * 4 + word) * ROWS_OF_A + i % ROWS_OF_A] = hasChannels(problem, cursor) ? words[word] : 0;
+    }
+}
+#endif
+
+INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOURCE weights, SOURCE filter,
+                 Problem problem, Tile tile, int firstBlock, const Place* origins, const int* weightStarts,
+                 Cursor* cursor) {
+#if COMPUTED_WEIGHTS
+    loadComputedWeights(fragments->weights, source, problem, tile, firstBlock, *cursor);
+#else
+    UNROLL
+    for (int i = 0; i < COLUMN_BLOCKS * LANE_QUADS; ++i)
+        setQuad(fragments->weights, i,
+                weightQuad(weights, weightStarts[i / LANE_QUADS], *cursor)[i % LANE_QUADS * LANES]);
+#endif
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS; ++i) {
 #if FUSED_DEPTHWISE
-        fragments->pixels[i] = asQuad(arena, filtered(source, weights, problem, origins[i], cursor->channel));
+        const uint4 quad = asQuad(arena, filtered(source, filter, problem, origins[i], cursor->channel));
 #else
-        fragments->pixels[i] = 0;
+        uint4 quad = 0;
         if (pixelIsValid(problem, origins[i], *cursor))
-            fragments->pixels[i] = *pixelQuad(source, origins[i], *cursor);
+            quad = *pixelQuad(source, origins[i], *cursor);
 #endif
+        setQuad(fragments->pixels, i, quad);
     }
     advance(cursor, problem.window);
 }
 
 INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
-                       SOURCE weights, Problem problem, Tile tile, int slice, int firstRow, int firstBlock) {
+                       SOURCE weights, SOURCE filter, Problem problem, Tile tile, int slice, int firstRow,
+                       int firstBlock) {
     Place origins[ROW_FRAGMENTS];
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS; ++i)
-        origins[i] = rowOrigin(problem, tile, firstRow + i * 8 + laneNumber() / 4);
+        origins[i] = rowOrigin(problem, tile, firstRow + i * MATRIX_N + laneColumn());
     int weightStarts[COLUMN_BLOCKS];
     UNROLL
     for (int i = 0; i < COLUMN_BLOCKS; ++i)
         weightStarts[i] = blockStart(problem, tile, firstBlock + i) + laneNumber();
 
-    Cursor cursor = firstCursor(problem, slice);
+    Cursor cursor = firstCursor(problem, slice, laneSlot());
     // Within a frame the weights are far off in memory, and each step would wait for its own. The first row of tiles
     // asks for them all at once. A recurrence's are either still cached from the last step, or too many to cache.
-#if !RECURRENT
+#if !OWN_EPILOGUE && !COMPUTED_WEIGHTS
     if (tile.row + firstRow == 0) {
         const int lineQuads = 8;
         const int end = cursor.endStep * BLOCK_QUADS;
@@ -283,18 +350,18 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     // Filtering keeps enough loads in flight, and needs the registers.
 #pragma unroll 1
     for (int turn = turnsOf(problem); turn > 0; --turn) {
-        load(&even, source, arena, weights, problem, origins, weightStarts, &cursor);
+        load(&even, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
         multiply(subgroups, sums, &even);
     }
 #else
     // Two sets of registers take turns at being loaded and multiplied.
     Fragments odd;
-    load(&even, source, arena, weights, problem, origins, weightStarts, &cursor);
+    load(&even, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
 #pragma unroll 1
     for (int turn = turnsOf(problem); turn > 1; turn -= 2) {
-        load(&odd, source, arena, weights, problem, origins, weightStarts, &cursor);
+        load(&odd, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
         multiply(subgroups, sums, &even);
-        load(&even, source, arena, weights, problem, origins, weightStarts, &cursor);
+        load(&even, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
         multiply(subgroups, sums, &odd);
     }
     if (turnsOf(problem) % 2 == 1)
@@ -303,6 +370,18 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
 }
 #endif
 
+// A lane's sums, by its own rows and columns of the tile. Those columns come in OWN_QUADS runs of four.
+#define OWN_QUADS (COLUMN_BLOCKS * LANE_COLUMNS / 4)
+
+INLINE float ownSum(Sums sums, int row, int column) {
+    return sums[column / ROWS_OF_SUMS][row / COLUMNS_OF_SUMS]
+               [column % ROWS_OF_SUMS * COLUMNS_OF_SUMS + row % COLUMNS_OF_SUMS];
+}
+
+INLINE int columnOfQuad(int firstBlock, int quad) {
+    return (firstBlock + 4 * quad / LANE_COLUMNS) * 32 + rowOwner() * LANE_COLUMNS + 4 * quad % LANE_COLUMNS;
+}
+
 KERNEL product_matrix(PRODUCT_ARGUMENTS) {
     BEGIN_SUBGROUPS;
     __local uint4 shared[DEPTH_SPLIT * SLICE_QUADS];
@@ -310,38 +389,37 @@ KERNEL product_matrix(PRODUCT_ARGUMENTS) {
     const Tile tile = tileNumber(problem, ownWorkGroup(problem), TILE_ROWS, TILE_COLUMNS);
     const uint subgroup = (uint)get_local_id(0) / LANES;
     const int firstBlock = subgroup % COLUMN_SUBGROUPS * COLUMN_BLOCKS;
-    const int firstRow = subgroup / COLUMN_SUBGROUPS % ROW_SUBGROUPS * ROW_FRAGMENTS * 8;
+    const int firstRow = subgroup / COLUMN_SUBGROUPS % ROW_SUBGROUPS * ROW_FRAGMENTS * MATRIX_N;
     const int slice = DEPTH_SPLIT > 1 ? subgroup / (COLUMN_SUBGROUPS * ROW_SUBGROUPS) : 0;
 
-    float4 biases[COLUMN_BLOCKS];
+    float4 biases[OWN_QUADS];
     UNROLL
-    for (int block = 0; block < COLUMN_BLOCKS; ++block)
-        biases[block] = biasInTile(weights, problem, tile,
-                                   DEPTH_SPLIT > 1 ? splitColumn() : (firstBlock + block) * 32 + laneNumber() / 4 * 4);
+    for (int quad = 0; quad < OWN_QUADS; ++quad)
+        biases[quad] =
+            biasInTile(weights, problem, tile, DEPTH_SPLIT > 1 ? splitColumn() : columnOfQuad(firstBlock, quad));
     Sums sums;
     UNROLL
-    for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS; ++i)
-        sums[i / ROW_FRAGMENTS][i % ROW_FRAGMENTS] = 0;
-    accumulate(subgroups, sums, shared, source, arena, weights, problem, tile, slice, firstRow, firstBlock);
+    for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS * LANE_SUMS; ++i)
+        sums[i / LANE_SUMS / ROW_FRAGMENTS][i / LANE_SUMS % ROW_FRAGMENTS][i % LANE_SUMS] = 0;
+    accumulate(subgroups, sums, shared, source, arena, weights, FILTER, problem, tile, slice, firstRow, firstBlock);
 
     __local float4* partialSums = (__local float4*)shared;
     UNROLL
-    for (int i = 0; i < ROW_FRAGMENTS * 2; ++i) {
-        const int row = firstRow + i / 2 * 8 + laneNumber() % 4 * 2 + i % 2;
+    for (int i = 0; i < ROW_FRAGMENTS * COLUMNS_OF_SUMS; ++i) {
+        const int row = firstRow + i / COLUMNS_OF_SUMS * MATRIX_N + sumColumn(i % COLUMNS_OF_SUMS);
         UNROLL
-        for (int block = 0; block < COLUMN_BLOCKS; ++block) {
-            const float4 left = sums[2 * block][i / 2];
-            const float4 right = sums[2 * block + 1][i / 2];
-            const float4 value = i % 2 == 0 ? (float4)(left.even, right.even) : (float4)(left.odd, right.odd);
-            const int quad = (firstBlock + block) * 8 + laneNumber() / 4;
+        for (int quad = 0; quad < OWN_QUADS; ++quad) {
+            const int column = columnOfQuad(firstBlock, quad);
+            const float4 value = (float4)(ownSum(sums, i, 4 * quad), ownSum(sums, i, 4 * quad + 1),
+                                          ownSum(sums, i, 4 * quad + 2), ownSum(sums, i, 4 * quad + 3));
             if (DEPTH_SPLIT == 1)
-                finishInTile(source, arena, weights, problem, tile, row, quad * 4, value, biases[block]);
+                finishInTile(source, arena, problem, tile, row, column, value, biases[quad]);
             else
-                partialSums[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
+                partialSums[slice * TILE_VECTORS + partialSumIndex(row, (uint)column / 4)] = value;
         }
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, weights, problem, tile, partialSums, biases[0]);
+    finishSplitTile(source, arena, problem, tile, partialSums, biases[0]);
 #endif
 }

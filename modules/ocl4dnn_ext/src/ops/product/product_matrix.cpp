@@ -1,5 +1,5 @@
-#include "graph/host_arena.hpp"
-#include "product.hpp"
+#include "common/half.hpp"
+#include "product_epilogue.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -7,16 +7,40 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-constexpr int lanes = 32;
 constexpr int blockColumns = 32;
-constexpr int stepWords = 16;
+
+// What follows from the device's instruction, as in the kernel.
+struct Instruction : MatrixInstruction {
+    explicit Instruction(const DeviceTraits& traits)
+        : MatrixInstruction(traits.matrixInstruction), lanes(traits.subgroups.width) {}
+
+    int slots() const { return lanes / n; }
+    int stepWords() const { return 4 * slots(); }
+    int stepChannelsOf(const Operand& input) const { return stepWords() * 4 / input.elementBytes(); }
+
+    // Where in a block's step a lane's word of this number belongs: its column, and its word along the depth.
+    std::pair<int, int> placeOf(int lane, int number) const {
+        const int rowsOfA = m / n;
+        const int rowsOfSums = m * n / lanes / columnsOfSums;
+        const int row = lane / columnStride % n + number % rowsOfA * n;
+        const auto [owner, place] =
+            columnsOfSums > 1 ? std::pair(row % n, row / n) : std::pair(row / rowsOfSums, row % rowsOfSums);
+        const int fragment = number / rowsOfA / 4;
+        return {(owner * blockColumns / m + fragment) * rowsOfSums + place,
+                lane / slotStride % slots() * 4 + number / rowsOfA % 4};
+    }
+
+    int lanes;
+};
 
 struct TileShape {
     int rowFragments, columnBlocks, rowSubgroups, columnSubgroups;
 
-    int rows() const { return rowSubgroups * rowFragments * 8; }
-    int columns() const { return columnSubgroups * columnBlocks * blockColumns; }
-    int threads() const { return rowSubgroups * columnSubgroups * lanes; }
+    int subgroups() const { return rowSubgroups * columnSubgroups; }
+    Tiling tiling(const Instruction& instruction, const Operand& input) const {
+        return {rowSubgroups * rowFragments * instruction.n, columnSubgroups * columnBlocks * blockColumns,
+                instruction.stepChannelsOf(input)};
+    }
 };
 
 // Larger tiles than these leave too few subgroups on a compute unit to hide its latencies.
@@ -27,134 +51,156 @@ constexpr TileShape unstagedShapes[] = {{4, 2, 4, 1}, {4, 1, 2, 2}, {4, 1, 4, 1}
 constexpr TileShape fusedDepthwiseShapes[] = {{2, 4, 4, 1}, {1, 4, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1},
                                               {2, 4, 1, 1}, {1, 4, 1, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}};
 
-int stepChannelsOf(const Operand& input) {
-    return stepWords * 4 / input.elementBytes();
-}
-
 float scaleOf(const Product& product) {
-    return product.input.isHalf ? scaleForHalves(product.convolution.weights) : 1;
+    return product.input.isHalf() ? scaleForHalves(product.weights) : 1;
 }
 
-// The kernel's opening comment gives the order, and matrix_instruction.h the place of each word in a fragment.
-void packFragments(const Product& product, unsigned char* destination) {
-    const std::vector<float>& weights = product.convolution.weights.values();
+// The kernel's opening comment gives the order.
+void packFragments(const Product& product, const Instruction& instruction, unsigned char* destination) {
+    const std::vector<float>& weights = product.weights.values();
     const float scale = scaleOf(product);
+    std::vector<std::pair<int, int>> places;
+    for (int index = 0; index < blockColumns * instruction.stepWords(); ++index)
+        places.push_back(
+            instruction.placeOf(index / 4 % instruction.lanes, index / (4 * instruction.lanes) * 4 + index % 4));
     const auto packStep = [&](int group, int firstColumn, int firstChannel, int tap) {
-        for (int index = 0; index < blockColumns * stepWords; ++index, destination += 4) {
-            const int fragment = index / (4 * lanes);
-            const int lane = index / 4 % lanes;
-            const int column = firstColumn + lane / 4 * 4 + fragment / 2 * 2 + index % 2;
-            const int word = lane % 4 * 4 + fragment % 2 * 2 + index / 2 % 2;
-            const auto weight = [&](int channel) {
-                return scale * product.weight(weights, group, column, firstChannel + channel, tap);
+        for (const auto& [column, word] : places) {
+            const auto weight = [&, own = firstColumn + column](int channel) {
+                return scale * product.weight(weights, group, own, firstChannel + channel, tap);
             };
-            if (product.input.isHalf) {
+            if (product.input.isHalf()) {
                 const std::uint16_t pair[] = {toHalf(weight(2 * word)), toHalf(weight(2 * word + 1))};
                 std::memcpy(destination, pair, 4);
             } else {
                 const float value = weight(word);
                 std::memcpy(destination, &value, 4);
             }
+            destination += 4;
         }
     };
     for (int group = 0; group < product.groups; ++group)
         for (int column = 0; column < product.columns; column += blockColumns)
-            for (int channel = 0; channel < product.channels; channel += stepChannelsOf(product.input))
+            for (int channel = 0; channel < product.channels; channel += instruction.stepChannelsOf(product.input))
                 for (int tap = 0; tap < product.taps; ++tap)
                     packStep(group, column, channel, tap);
 }
 
-size_t wordsOf(const Product& product) {
-    return static_cast<size_t>(product.groups) * roundUp(product.columns, blockColumns) *
-           product.stepsOf(stepChannelsOf(product.input)) * stepWords;
+Packing fragmentPacking(const Instruction& instruction, const Operand& input) {
+    return {"fragments of " + std::string(traitsOf(input.type).name) + " " + definesFor(instruction).text(),
+            [instruction](const Product& product) {
+                return static_cast<size_t>(product.groups) * roundUp(product.columns, blockColumns) *
+                       product.stepsOf(instruction.stepChannelsOf(product.input)) * instruction.stepWords();
+            },
+            [instruction](const Product& product, unsigned char* destination) {
+                packFragments(product, instruction, destination);
+            },
+            scaleOf};
 }
 
-Workload workloadFor(const Job& job, const TileShape& shape, int split, int stages) {
-    const Operand& input = job.task().inputs[0];
-    Workload workload = workloadOf(job, {shape.rows(), shape.columns(), stepChannelsOf(input)}, split);
-    const int products = 2 * shape.columnBlocks * shape.rowFragments;
+bool weightsHoldQuads(const Product& product) {
+    return !product.computed || product.computed->holdsVectorsAlong(4, 16 / product.input.elementBytes());
+}
+
+// The counts are fitted to NVIDIA's instruction.
+Workload workloadFor(const Products& products, const Instruction& instruction, const TileShape& shape, int split,
+                     int stages) {
+    const Operand& input = products[0].input;
+    const Tiling tile = shape.tiling(instruction, input);
+    const int threads = shape.subgroups() * instruction.lanes;
+    const int stepWords = instruction.stepWords();
+    Workload workload = workloadOf(products, tile, split);
+    const int fragments = 2 * shape.columnBlocks * shape.rowFragments;
     const int quads = 4 * shape.columnBlocks + shape.rowFragments;
-    const size_t stageBytes = size_t{4} * stepWords * (shape.rows() + shape.columns());
-    const double copies = stages > 0 ? static_cast<double>(stageBytes) / 16 / shape.threads() : quads;
-    workload.groupSize = shape.threads() * split;
+    const size_t stageBytes = size_t{4} * stepWords * (tile.rows + tile.columns);
+    const double copies = stages > 0 ? static_cast<double>(stageBytes) / 16 / threads : quads;
+    workload.groupSize = threads * split;
     workload.registers =
-        24 + 4 * products + quads * (stages > 0 ? 4 : 8) + (input.isHalf ? 0 : 16 * shape.columnBlocks);
-    workload.localBytes =
-        split * std::max(stages * stageBytes, split > 1 ? size_t{4} * shape.rows() * shape.columns() : 0);
+        24 + 4 * fragments + quads * (stages > 0 ? 4 : 8) + (input.isHalf() ? 0 : 16 * shape.columnBlocks);
+    workload.localBytes = split * std::max(stages * stageBytes, split > 1 ? size_t{4} * tile.rows * tile.columns : 0);
 
-    const int taps = fusedDepthwiseTaps(job);
+    const int taps = fusedDepthwiseTaps(products);
     if (taps > 0)
-        workload.registers = 40 + 4 * products + 16 * shape.columnBlocks + 24 * shape.rowFragments;
+        workload.registers = 40 + 4 * fragments + 16 * shape.columnBlocks + 24 * shape.rowFragments;
 
-    const double multiplying = input.isHalf ? 11 * products : 25.5 * products + 11.3 * quads;
-    const double loading = stages > 0 ? 2.7 * quads + 37 * copies : 7.7 * quads;
-    const double filtering = taps * (shape.rowFragments * (input.isHalf ? 90 : 38) + 5.6);
+    const double multiplying = input.isHalf() ? 11 * fragments : 25.5 * fragments + 11.3 * quads;
+    const double gathering =
+        weightsHoldQuads(products[0]) ? 0 : 7.7 * shape.columnBlocks * instruction.stepChannelsOf(input);
+    const double loading = stages > 0 ? 2.7 * quads + 37 * copies : 7.7 * quads + gathering;
+    const double filtering = taps * (shape.rowFragments * (input.isHalf() ? 90 : 38) + 5.6);
     // Loads straight into registers take half of each cache line, and only a window's next tap wants the rest.
-    const double pixelCost = Product(job.task()).taps > 1 ? 0.62 : stages > 0 ? 1 : 2.7;
+    const double pixelCost = products[0].taps > 1 ? 0.62 : stages > 0 ? 1 : 2.7;
     workload.perTurn = {multiplying + loading + filtering + 13,
                         taps > 0     ? 5.8
                         : stages > 0 ? 0.17
                                      : 0.81,
-                        4 * stepWords * (shape.columns() + pixelCost * shape.rows()) / shape.threads() +
+                        4 * stepWords * (tile.columns + pixelCost * tile.rows) / threads +
                             (stages > 0 ? 0 : 1.4 * quads) + (taps > 0 ? 53 * shape.rowFragments : 0)};
-    const double storing = 188.0 * products * (writesVectors(job, 4) ? 1 : 1.43) / split;
-    workload.once = {40 + 6.3 * copies + storing + (split > 1 ? 47 * products : 0), 1.23,
-                     5.2 * job.task().outputs[0].elementBytes() * products / split};
+    const double storing = 188.0 * fragments * (writesVectors(products, 4) ? 1 : 1.43) / split;
+    workload.once = {40 + 6.3 * copies + storing + (split > 1 ? 47 * fragments : 0), 1.23,
+                     5.2 * products[0].outputs[0].elementBytes() * fragments / split};
     return workload;
 }
 
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Convolution>() || !traits.hasMatrixUnits ||
-        !readsVectors(job, stepChannelsOf(job.task().inputs[0]) / 4))
+std::vector<Configuration> offer(const Products& products, const DeviceTraits& traits) {
+    const Product& first = products[0];
+    if (!traits.hasMatrixUnits || !readsVectors(products, 16 / first.input.elementBytes()) ||
+        (first.computed && first.computed->tensor.type != first.input.type))
         return {};
-    std::vector<Proposal> proposals;
+    const Instruction instruction(traits);
+    std::vector<Configuration> offered;
     const auto consider = [&](const TileShape& shape, int stages, int mostSlices) {
         for (int split = 1; split <= mostSlices; split *= 2) {
-            const Workload workload = workloadFor(job, shape, split, stages);
-            // The emulation exchanges six words for each lane through local memory.
+            const Workload workload = workloadFor(products, instruction, shape, split, stages);
+            // The emulation exchanges each lane's words of A and B through local memory.
             Workload footprint = workload;
             footprint.localBytes +=
-                traits.subgroups.variant == SubgroupVariant::Emulated ? 24 * workload.groupSize + 256 : 0;
-            if (fitsOn(traits, footprint) && workload.groupSize >= 2 * lanes)
-                proposals.push_back({{{"ROW_FRAGMENTS", shape.rowFragments},
-                                      {"COLUMN_BLOCKS", shape.columnBlocks},
-                                      {"ROW_SUBGROUPS", shape.rowSubgroups},
-                                      {"COLUMN_SUBGROUPS", shape.columnSubgroups},
-                                      {"DEPTH_SPLIT", split},
-                                      {"STAGES", stages}},
-                                     estimateMicroseconds(workload, traits)});
+                traits.subgroups.variant == SubgroupVariant::Emulated
+                    ? 4 * (instruction.m / instruction.n + 1) * instruction.wordsOfB * workload.groupSize + 256
+                    : 0;
+            if (fitsOn(traits, footprint) && workload.groupSize >= 2 * instruction.lanes)
+                offered.push_back({{{"ROW_FRAGMENTS", shape.rowFragments},
+                                    {"COLUMN_BLOCKS", shape.columnBlocks},
+                                    {"ROW_SUBGROUPS", shape.rowSubgroups},
+                                    {"COLUMN_SUBGROUPS", shape.columnSubgroups},
+                                    {"DEPTH_SPLIT", split},
+                                    {"STAGES", stages}},
+                                   estimateMicroseconds(workload, traits)});
             if (workload.mostTurns == 1)
                 break;
         }
     };
-    if (fusedDepthwiseTaps(job) > 0) {
+    if (fusedDepthwiseTaps(products) > 0) {
         for (const TileShape& shape : fusedDepthwiseShapes)
-            consider(shape, 0, shape.threads() == lanes ? 16 : 2);
-        return proposals;
+            consider(shape, 0, shape.subgroups() == 1 ? 16 : 2);
+        return offered;
     }
     for (const TileShape& shape : stagedShapes)
-        for (const int stages : {3, 4})
+        for (int stages = 3; stages <= 4 && !first.computed; ++stages)
             consider(shape, stages, 2);
     for (const TileShape& shape : unstagedShapes)
-        consider(shape, 0, shape.threads() == lanes ? 16 : 4);
-    return proposals;
+        consider(shape, 0, shape.subgroups() == 1 ? 16 : 4);
+    return offered;
 }
 
-Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+Launch launch(const Products& products, const Defines& tunables, const DeviceTraits& traits) {
     const TileShape shape{tunables["ROW_FRAGMENTS"], tunables["COLUMN_BLOCKS"], tunables["ROW_SUBGROUPS"],
                           tunables["COLUMN_SUBGROUPS"]};
-    const Operand& input = job.task().inputs[0];
+    const Instruction instruction(traits);
+    const Product& first = products[0];
     ProgramSource program{"product_matrix", tunables};
-    program.defines.add(definesFor(traits.subgroups));
-    program.defines.add({{"VECTOR", 4}, {"GROUP_SIZE", shape.threads() * tunables["DEPTH_SPLIT"]}});
-    return convolutionRecipe(job, std::move(program), {shape.rows(), shape.columns(), stepChannelsOf(input)},
-                             {input.isHalf ? "half fragments" : "fragments", wordsOf, packFragments, scaleOf});
+    program.defines.add(definesFor(traits.subgroups)).add(definesFor(instruction));
+    program.defines.add(
+        {{"VECTOR", 4}, {"GROUP_SIZE", shape.subgroups() * instruction.lanes * tunables["DEPTH_SPLIT"]}});
+    if (first.computed)
+        program.defines.add({{"WEIGHTS_HOLD_QUADS", weightsHoldQuads(first)}});
+    return productLaunch(products, std::move(program), shape.tiling(instruction, first.input),
+                         fragmentPacking(instruction, first.input));
 }
 
 } // namespace
 
-Family matrixFamily() {
-    return {"matrix", propose, recipe};
+ProductKernel matrixKernel() {
+    return {"matrix", offer, launch};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,4 +1,4 @@
-// The simplest convolution: one work-item for each output. It is the last resort before the CPU.
+// The simplest product: one work-item for each output. It is the last resort before the CPU.
 //   weights  [column][tap][channel]
 #define FILTER_VECTOR 1
 #include "fused_depthwise.h"
@@ -7,21 +7,28 @@ KERNEL product_reference(PRODUCT_ARGUMENTS) {
     const Problem problem = OWN_PROBLEM;
     const WindowLayout window = problem.window;
     const Tile tile = tileNumber(problem, ownWorkGroup(problem) * GROUP_SIZE + get_local_id(0), 1, 1);
+    if (tile.row >= problem.rows)
+        return;
     const Place origin = rowOrigin(problem, tile, 0);
+#if COMPUTED_WEIGHTS
+#define WEIGHT(tap, channel) computedColumns(source, problem, tile, 0, tap, channel)
+#else
     const __global float* column = weights + problem.weightOffset + tile.panel * window.taps.value * problem.channels;
+#define WEIGHT(tap, channel) column[(tap)*problem.channels + (channel)]
+#endif
 
     float sum = 0;
 #if FUSED_DEPTHWISE
     for (int channel = 0; channel < problem.channels; ++channel)
-        sum += filtered(source, weights, problem, origin, channel) * column[channel];
+        sum += filtered(source, filter, problem, origin, channel) * WEIGHT(0, channel);
 #else
     for (int number = 0; number < window.taps.value; ++number) {
         const Place tap = tapNumber(window, number);
         if (tapIsInside(window, origin, tap))
             for (int channel = 0; channel < problem.channels; ++channel)
                 sum += loadScalar(source, origin.offset + tap.offset + channel * window.channelStride, INPUT_HALF) *
-                       column[number * problem.channels + channel];
+                       WEIGHT(number, channel);
     }
 #endif
-    finishInTile(source, arena, weights, problem, tile, 0, 0, sum, biasInTile(weights, problem, tile, 0));
+    finishInTile(source, arena, problem, tile, 0, 0, sum, biasInTile(weights, problem, tile, 0));
 }

@@ -1,24 +1,22 @@
-#include "product.hpp"
+#include "product_epilogue.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& /*traits*/) {
-    if (!job.as<Convolution>())
-        return {};
+std::vector<Configuration> offer(const Products& /*products*/, const DeviceTraits& /*traits*/) {
     return {{{}, lastResort}};
 }
 
-Recipe recipe(const Job& job, const Defines& /*tunables*/, const DeviceTraits& traits) {
+Launch launch(const Products& products, const Defines& /*tunables*/, const DeviceTraits& traits) {
     const Tiling tiling{1, 1, 0, plainGroupSize(traits)};
-    return convolutionRecipe(job, {"product_reference", {{"VECTOR", 1}, {"GROUP_SIZE", tiling.tilesPerGroup}}}, tiling,
-                             panelPacking(tiling));
+    return productLaunch(products, {"product_reference", {{"VECTOR", 1}, {"GROUP_SIZE", tiling.tilesPerGroup}}}, tiling,
+                         panelPacking(tiling));
 }
 
 } // namespace
 
-Family referenceConvolutionFamily() {
-    return {"reference", propose, recipe};
+ProductKernel referenceKernel() {
+    return {"reference", offer, launch};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,4 +1,4 @@
-// Convolution on a subgroup, with no local memory. Each lane owns some columns. It also loads one channel of each
+// Products on a subgroup, with no local memory. Each lane owns some columns. It also loads one channel of each
 // row, which the others then take from it by broadcast.
 //   weights  [column tile][step][LANES channels][LANE_COLUMNS * LANES]
 // Tunables:
@@ -94,7 +94,6 @@ SUBGROUP_KERNEL product_subgroup(PRODUCT_ARGUMENTS) {
         const float bias = biasInTile(weights, problem, tile, column * LANES + laneNumber());
         UNROLL
         for (int row = 0; row < ROWS; ++row)
-            finishInTile(source, arena, weights, problem, tile, row, column * LANES + laneNumber(), sums[row][column],
-                         bias);
+            finishInTile(source, arena, problem, tile, row, column * LANES + laneNumber(), sums[row][column], bias);
     }
 }

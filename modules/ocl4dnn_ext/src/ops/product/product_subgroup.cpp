@@ -1,4 +1,4 @@
-#include "product.hpp"
+#include "product_epilogue.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -7,11 +7,11 @@ Tiling tilingOf(const Defines& tunables, const Subgroups& subgroups) {
     return {tunables["ROWS"], tunables["LANE_COLUMNS"] * subgroups.width, subgroups.width};
 }
 
-double estimate(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+double estimate(const Products& products, const Defines& tunables, const DeviceTraits& traits) {
     const int rows = tunables["ROWS"];
     const int columns = tunables["LANE_COLUMNS"];
     const int width = traits.subgroups.width;
-    Workload workload = workloadOf(job, tilingOf(tunables, traits.subgroups));
+    Workload workload = workloadOf(products, tilingOf(tunables, traits.subgroups));
     workload.groupSize = width;
     workload.registers = 24 + rows * (columns + 4);
     const double bytes = 4.0 * (rows + width * columns);
@@ -26,38 +26,31 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
     return estimateMicroseconds(workload, traits);
 }
 
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!isPlainConvolution(job) || !traits.subgroups)
+std::vector<Configuration> offer(const Products& products, const DeviceTraits& traits) {
+    if (products[0].fusedDepthwise || products[0].computed || !traits.subgroups)
         return {};
-    std::vector<Proposal> proposals;
+    std::vector<Configuration> offered;
     for (const auto& [rows, columns] : {std::pair(8, 4), {8, 2}, {8, 1}, {4, 2}, {4, 1}}) {
         // Sixteen lanes leave each of Intel's work-items 64 registers.
         if (traits.unit.broadcastsAreFree && rows * columns > 16)
             continue;
         const Defines tunables{{"ROWS", rows}, {"LANE_COLUMNS", columns}};
-        proposals.push_back({tunables, estimate(job, tunables, traits)});
+        offered.push_back({tunables, estimate(products, tunables, traits)});
     }
-    return proposals;
+    return offered;
 }
 
-Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+Launch launch(const Products& products, const Defines& tunables, const DeviceTraits& traits) {
     ProgramSource program{"product_subgroup", tunables};
     program.defines.add(definesFor(traits.subgroups)).add({{"VECTOR", 1}, {"GROUP_SIZE", traits.subgroups.width}});
     const Tiling tiling = tilingOf(tunables, traits.subgroups);
-    return convolutionRecipe(job, std::move(program), tiling, panelPacking(tiling));
+    return productLaunch(products, std::move(program), tiling, panelPacking(tiling));
 }
 
 } // namespace
 
-Family subgroupFamily() {
-    return {"subgroup", propose, recipe};
-}
-
-Family freeBroadcastFamily() {
-    const auto proposeIfFree = [](const Job& job, const DeviceTraits& traits) {
-        return traits.unit.broadcastsAreFree ? propose(job, traits) : std::vector<Proposal>();
-    };
-    return {"subgroup", proposeIfFree, recipe};
+ProductKernel subgroupKernel() {
+    return {"subgroup", offer, launch};
 }
 
 } // namespace cv::ocl4dnn_ext

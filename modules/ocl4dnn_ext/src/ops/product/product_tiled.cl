@@ -1,5 +1,5 @@
-// Convolution as a register-tiled matrix product through local memory, in plain OpenCL C 1.2.
-//   weights  [column tile][step][DEPTH_STEP][TILE_COLUMNS]
+// Products in register tiles, through local memory, in plain OpenCL C 1.2.
+//   weights  [block of 16 columns][tap][channel][16], whatever the tunables; a step may read on past its last channel
 //
 // A work-group is DEPTH_SPLIT slices. Each slice computes the whole tile over every DEPTH_SPLIT-th step, and fetches
 // its next step into registers while it multiplies the present one.
@@ -23,6 +23,7 @@
 #define INPUT_PITCH (STEP_QUADS + 1)
 #define INPUT_QUADS (TILE_ROWS * STEP_QUADS)
 #define WEIGHT_QUADS (STEP_QUADS * TILE_COLUMNS)
+#define TILE_QUADS (TILE_COLUMNS / 4)
 #define INPUT_FETCHES DIVIDE_ROUNDING_UP(INPUT_QUADS, SLICE_THREADS)
 #define WEIGHT_FETCHES DIVIDE_ROUNDING_UP(WEIGHT_QUADS, SLICE_THREADS)
 #define STAGE_QUADS (TILE_ROWS * INPUT_PITCH + WEIGHT_QUADS)
@@ -47,19 +48,36 @@ INLINE float4 loadChannels(SOURCE source, Problem problem, int pixel, int channe
 #endif
 }
 
+// The quad of columns whose weights a work-item fetches, for the first tap and channel. Blocks past the end repeat the
+// last one.
+INLINE const __global float4* firstWeights(SOURCE weights, Problem problem, Tile tile, uint thread) {
+    const int blocks = DIVIDE_ROUNDING_UP((uint)problem.columns, 16);
+    const int inGroup =
+        min((int)((tile.column - tile.group * problem.columns) / 16U + thread % TILE_QUADS / 4), blocks - 1);
+    return (const __global float4*)(weights + problem.weightOffset) +
+           (tile.group * blocks + inGroup) * problem.window.taps.value * problem.channels * 4 + thread % 4;
+}
+
 // Past the last step, the inputs are zero.
-INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE weights, const __global float4* restrict panel,
-                  Problem problem, const Place* origins, int thread, int number) {
+INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE filter, const __global float4* restrict block,
+                  Problem problem, Tile tile, const Place* origins, int thread, int number) {
     const Step step = stepNumber(problem, number, DEPTH_STEP);
     const int channel = step.channel + thread % STEP_QUADS * 4;
-    panel += min(number, problem.steps - 1) * WEIGHT_QUADS;
+    block += number < problem.steps ? (step.tapNumber * problem.channels + step.channel) * 4 : 0;
     UNROLL
-    for (int i = 0; i < WEIGHT_FETCHES; ++i)
-        fetched->weights[i] = panel[(thread + i * SLICE_THREADS) % WEIGHT_QUADS];
+    for (int i = 0; i < WEIGHT_FETCHES; ++i) {
+        const int inStep = (uint)(thread + i * SLICE_THREADS) % WEIGHT_QUADS / TILE_QUADS;
+#if COMPUTED_WEIGHTS
+        fetched->weights[i] =
+            computedColumns(source, problem, tile, thread % TILE_QUADS * 4, step.tapNumber, step.channel + inStep);
+#else
+        fetched->weights[i] = block[inStep * 4];
+#endif
+    }
     UNROLL
     for (int i = 0; i < INPUT_FETCHES; ++i) {
 #if FUSED_DEPTHWISE
-        fetched->inputs[i] = filtered(source, weights, problem, origins[i], channel);
+        fetched->inputs[i] = filtered(source, filter, problem, origins[i], channel);
 #else
         fetched->inputs[i] = 0;
         if (tapIsInside(problem.window, origins[i], step.tap) & (channel < problem.channels))
@@ -114,8 +132,7 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
     const int firstQuad = thread % COLUMN_THREADS;
     __local float4* stagedInputs = shared + slice * STAGE_QUADS;
     __local float4* stagedWeights = stagedInputs + TILE_ROWS * INPUT_PITCH;
-    const __global float4* panel =
-        (const __global float4*)(weights + problem.weightOffset) + tile.panel * problem.steps * WEIGHT_QUADS;
+    const __global float4* block = firstWeights(weights, problem, tile, thread);
 
     Place origins[INPUT_FETCHES];
     UNROLL
@@ -133,12 +150,12 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
             biasInTile(weights, problem, tile, DEPTH_SPLIT > 1 ? splitColumn() : (firstQuad + q * COLUMN_THREADS) * 4);
 
     Fetched fetched;
-    fetch(&fetched, source, weights, panel, problem, origins, thread, slice);
+    fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, slice);
     for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
         stage(&fetched, stagedInputs, stagedWeights, thread);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (!FUSED_DEPTHWISE || step + DEPTH_SPLIT < problem.steps)
-            fetch(&fetched, source, weights, panel, problem, origins, thread, step + DEPTH_SPLIT + slice);
+            fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, step + DEPTH_SPLIT + slice);
         multiply(sums, stagedInputs + firstRow * INPUT_PITCH, stagedWeights + firstQuad);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
@@ -149,12 +166,12 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
         const int quad = firstQuad + i % THREAD_QUADS * COLUMN_THREADS;
         const float4 value = sums[i / THREAD_QUADS][i % THREAD_QUADS];
         if (DEPTH_SPLIT == 1)
-            finishInTile(source, arena, weights, problem, tile, row, quad * 4, value, biases[i % THREAD_QUADS]);
+            finishInTile(source, arena, problem, tile, row, quad * 4, value, biases[i % THREAD_QUADS]);
         else
             shared[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, weights, problem, tile, shared, biases[0]);
+    finishSplitTile(source, arena, problem, tile, shared, biases[0]);
 #endif
 }

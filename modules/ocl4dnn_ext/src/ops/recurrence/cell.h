@@ -12,8 +12,9 @@
 #ifndef OCL4DNN_CELL_H
 #define OCL4DNN_CELL_H
 
+#include "cell_kinds.h"
 #include "device/common.h"
-#include "graph/activation.h"
+#include "recurrence_arguments.h"
 
 #define GATES (CELL == LSTM_CELL ? 4 : CELL == GRU_CELL ? 3 : 1)
 // Of the product that gives the recurrent sums. A GRU's fourth is zero.
@@ -42,7 +43,7 @@ INLINE float4 projectedGates(SOURCE source, RecurrenceArguments layer, int place
 }
 
 INLINE float squashed(int kind, float x) {
-    return activated(kind, x, 0, 0, 0);
+    return kind == SIGMOID ? 1 / (1 + exp(-x)) : tanh(x);
 }
 
 // Returns the new hidden state. `constants` are an LSTM's peepholes, or the biases of a GRU's recurrent sums.
@@ -59,7 +60,9 @@ INLINE float advanceUnit(float4 projected, float4 recurrent, float4 constants, f
     const float4 sums = projected + recurrent;
     const float input = squashed(GATE_ACTIVATION, sums.x + constants.x * *memory);
     const float forget = squashed(GATE_ACTIVATION, sums.y + constants.y * *memory);
-    *memory = limited(forget * *memory + input * squashed(ACTIVATION, sums.w), -cellLimit, cellLimit);
+    const float cell = forget * *memory + input * squashed(ACTIVATION, sums.w);
+    // Unlike clamp(), passes NaN on.
+    *memory = cell < -cellLimit ? -cellLimit : cell > cellLimit ? cellLimit : cell;
     return squashed(GATE_ACTIVATION, sums.z + constants.z * *memory) * squashed(OUTPUT_ACTIVATION, *memory);
 }
 

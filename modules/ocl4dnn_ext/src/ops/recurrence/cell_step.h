@@ -42,21 +42,4 @@ INLINE void finishUnit(SOURCE source, __global float* arena, RecurrenceArguments
     storeOutputs(arena, layer, place, hidden, memory);
 }
 
-#if VECTOR >= 4
-// Takes a convolution's epilogue's place. `first` is the unit whose columns open the vector.
-INLINE void finishUnits(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit first, Vector sums,
-                        Vector constants) {
-    float recurrent[VECTOR];
-    float own[VECTOR];
-    writeFloats(sums, 0, recurrent);
-    writeFloats(constants, 0, own);
-#if VECTOR == 4
-    UNROLL
-#endif
-    for (int i = 0; i < VECTOR / UNIT_COLUMNS; ++i, ++first.number)
-        finishUnit(source, arena, layer, first, CELL == PLAIN_CELL ? (float4)recurrent[i] : vload4(i, recurrent),
-                   CELL == PLAIN_CELL ? (float4)0 : vload4(i, own));
-}
-#endif
-
 #endif

@@ -1,28 +1,31 @@
-// The host side of cell.h: what all recurrence families share.
 #pragma once
 
-#include "compiler/arguments.hpp"
+#include "graph/expression.hpp"
+#include "graph/operation.hpp"
+#include "graph/weights.hpp"
 
 namespace cv::ocl4dnn_ext {
 
-// A recurrence task with its sizes.
-struct Sequence {
-    explicit Sequence(const Job& job);
+#include "cell_kinds.h"
 
-    // As UNIT_COLUMNS.
-    int unitColumns() const { return recurrence.cell == PLAIN_CELL ? 1 : 4; }
-    // In the product that gives the recurrent sums. Zero beyond the units and their gates.
-    float weight(const std::vector<float>& weights, int direction, int column, int row) const;
-    // [direction][unit][4], with each direction padded to `paddedUnits`.
-    std::vector<float> constantQuads(int paddedUnits) const;
+// What is left of a recurrent layer once its inputs are projected; cell.h has the gates' order. Inputs: the
+// projections as [time][sample][direction][unit][gate], then the initial hidden state and an LSTM's initial cell state
+// as [direction][sample][unit]. Outputs: the hidden states and, if wanted, an LSTM's cell states as
+// [time][sample][direction][unit]. A second direction runs backwards.
+struct Recurrence {
+    CellKind cell = LSTM_CELL;
+    Weights weights; // [direction][unit][gate][unit]
+    // [direction][unit][gate]: an LSTM's peepholes, or the biases of a GRU's recurrent sums.
+    std::vector<float> gateConstants;
+    bool isReversed = false;
+    float cellLimit = infinity;
+    CellActivation gateActivation = SIGMOID;
+    CellActivation candidateActivation = TANH;
+    CellActivation outputActivation = TANH;
 
-    const Recurrence& recurrence;
-    bool isHalf;
-    int steps, samples, directions, units;
+    int gates() const { return cell == LSTM_CELL ? 4 : cell == GRU_CELL ? 3 : 1; }
+
+    static const Definition& definition();
 };
-
-Defines cellDefines(const Job& job);
-// Without the scratch of cell_step.h.
-RecurrenceArguments recurrenceArgumentsOf(const Job& job);
 
 } // namespace cv::ocl4dnn_ext

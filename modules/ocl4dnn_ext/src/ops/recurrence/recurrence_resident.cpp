@@ -1,6 +1,6 @@
+#include "common/half.hpp"
 #include "compiler/cost_model.hpp"
-#include "graph/host_arena.hpp"
-#include "recurrence.hpp"
+#include "sequence.hpp"
 
 #include <algorithm>
 
@@ -40,28 +40,26 @@ Workload workloadFor(const Sequence& sequence, const Slices& slices, int keptRow
     return workload;
 }
 
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Recurrence>())
-        return {};
+std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
     const Sequence sequence(job);
     const int rowsInBudget = (traits.unit.registerBudget - otherRegisters) / 16 * 4;
-    std::vector<Proposal> proposals;
+    std::vector<Configuration> offered;
     for (const int split : {1, 2, 4, 8, 16}) {
         const Slices slices(sequence, split);
         // A CPU saves every work-item's registers at each barrier.
         const int mostKept = traits.isCpu ? 0 : std::min({slices.rows, 48, rowsInBudget});
-        int offered = 0;
-        for (int keptRows = mostKept; keptRows >= 0 && offered < 2; keptRows -= 4) {
+        int fitting = 0;
+        for (int keptRows = mostKept; keptRows >= 0 && fitting < 2; keptRows -= 4) {
             const Workload workload = workloadFor(sequence, slices, keptRows, traits);
             // Compilers keep a loop's only four rows in registers anyway.
             if (slices.groupSize() < sequence.units || slices.rows - keptRows == 4 || !fitsOn(traits, workload))
                 continue;
-            proposals.push_back(
+            offered.push_back(
                 {{{"DEPTH_SPLIT", split}, {"KEPT_ROWS", keptRows}}, estimateMicroseconds(workload, traits)});
-            ++offered;
+            ++fitting;
         }
     }
-    return proposals;
+    return offered;
 }
 
 DeviceData packedWeights(const Job& job, const Slices& slices, float scale) {
@@ -97,13 +95,14 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*tra
         {{std::move(program),
           std::int64_t{sequence.samples} * sequence.directions,
           {Arena(), Arena(), packedWeights(job, slices, scale), dataOf(Weights(sequence.constantQuads(sequence.units))),
-           byValue(recurrenceArgumentsOf(job)), byValue(1 / scale)}}}};
+           byValue(recurrenceArgumentsOf(job)), byValue(1 / scale)},
+          pathsOf(sequence)}}};
 }
 
 } // namespace
 
 Family residentFamily() {
-    return {"resident", propose, recipe};
+    return {"resident", offer, recipe};
 }
 
 } // namespace cv::ocl4dnn_ext

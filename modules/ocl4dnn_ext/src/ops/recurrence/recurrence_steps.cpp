@@ -1,6 +1,10 @@
 // A launch for each step. Its product is a 1x1 convolution with a row for each sample and a group for each direction,
-// which another family computes, with cell_step.h for its epilogue.
-#include "recurrence.hpp"
+// which the core computes, with cell_epilogue.h for its epilogue.
+#include "ops/product/product.hpp"
+#include "ops/registration.hpp"
+#include "sequence.hpp"
+
+#include <cmath>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -28,7 +32,7 @@ Launch launchForUnits(std::string_view kernel, const Job& job, const DeviceTrait
     data.insert(data.begin(), {Arena(), Arena()});
     data.emplace_back(byValue(argumentsWithScratch(job)));
     return launchOf({kernel, cellDefines(job).add({{"GROUP_SIZE", plainGroupSize(traits)}})},
-                    stateSizeOf(Sequence(job)), std::move(data));
+                    stateSizeOf(Sequence(job)), std::move(data), pathsOf(Sequence(job)));
 }
 
 Recipe recipeWithStep(Launch step, const Job& job, const DeviceTraits& traits) {
@@ -42,46 +46,46 @@ Weights paddedWeightsOf(const Job& job) {
     const Sequence whole(job);
     if (paddedUnitsOf(whole) == whole.units && whole.unitColumns() == whole.recurrence.gates())
         return whole.recurrence.weights;
-    const std::string name = "padded " + toText({whole.directions, whole.units}) + " ";
-    return {name + whole.recurrence.weights.digest(), [job] {
-                const Sequence sequence(job);
-                const std::vector<float>& weights = sequence.recurrence.weights.values();
-                const int rows = paddedUnitsOf(sequence);
-                std::vector<float> padded;
-                for (int direction = 0; direction < sequence.directions; ++direction)
-                    for (int column = 0; column < rows * sequence.unitColumns(); ++column)
-                        for (int row = 0; row < rows; ++row)
-                            padded.push_back(sequence.weight(weights, direction, column, row));
-                return padded;
-            }};
+    const size_t count =
+        static_cast<size_t>(whole.directions) * whole.unitColumns() * paddedUnitsOf(whole) * paddedUnitsOf(whole);
+    return whole.recurrence.weights.derived("padded " + toText({whole.directions, whole.units}), count, [job] {
+        const Sequence sequence(job);
+        const std::vector<float>& weights = sequence.recurrence.weights.values();
+        const int rows = paddedUnitsOf(sequence);
+        std::vector<float> padded;
+        for (int direction = 0; direction < sequence.directions; ++direction)
+            for (int column = 0; column < rows * sequence.unitColumns(); ++column)
+                for (int row = 0; row < rows; ++row)
+                    padded.push_back(sequence.weight(weights, direction, column, row));
+        return padded;
+    });
 }
 
-// The gates' constants travel as its biases.
-Job productOf(const Job& job) {
+Product productOf(const Job& job) {
     const Sequence sequence(job);
     const int channels = sequence.directions * paddedUnitsOf(sequence);
-    Convolution product{{}, sequence.directions, paddedWeightsOf(job), sequence.constantQuads(paddedUnitsOf(sequence))};
-    product.bias.resize(static_cast<size_t>(channels) * sequence.unitColumns());
-    Operand state = denseOperand({1, 1, sequence.samples, channels}, 0, sequence.isHalf);
+    const int columns = channels * sequence.unitColumns();
+    Operand state = denseOperand({1, 1, sequence.samples, channels}, 0, job.task().inputs[0].type);
     state.offset = argumentsWithScratch(job).stateOffset;
-    const Operand sums = denseOperand({1, 1, sequence.samples, product.columns()}, 0);
-    return {{{std::move(product), {state}, {sums}}}};
+    Product product(state, {}, sequence.directions, {denseOperand({1, 1, sequence.samples, columns}, 0)});
+    product.weights = paddedWeightsOf(job);
+    product.bias = sequence.constantQuads(paddedUnitsOf(sequence));
+    product.bias.resize(columns);
+    return product;
 }
 
-std::vector<Proposal> propose(const Family& products, const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Recurrence>())
-        return {};
+std::vector<Configuration> offer(const ProductKernel& kernel, const Job& job, const DeviceTraits& traits) {
+    std::vector<Configuration> offered = kernel.offer({productOf(job)}, traits);
     // No step is quicker than the host can queue it.
-    constexpr double queueingMicroseconds = 5;
-    std::vector<Proposal> proposals = products.propose(productOf(job), traits);
-    for (Proposal& proposal : proposals)
-        proposal.microseconds = (Sequence(job).steps + 1) * std::hypot(proposal.microseconds, queueingMicroseconds);
-    return proposals;
+    for (Configuration& each : offered)
+        each.microseconds = (Sequence(job).steps + 1) * std::hypot(each.microseconds, traits.launchInterval);
+    return offered;
 }
 
-Recipe recipe(const Family& products, const Job& job, const Defines& tunables, const DeviceTraits& traits) {
-    Launch step = products.recipe(productOf(job), tunables, traits).launches.front();
-    step.program.defines.add(cellDefines(job)).add({{"RECURRENT", 1}});
+Recipe recipe(const ProductKernel& kernel, const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    Launch step = kernel.launch({productOf(job)}, tunables, traits);
+    step.program.prelude = "cell_epilogue.h";
+    step.program.defines.add(cellDefines(job)).add({{"OWN_EPILOGUE", 1}});
     // With that define, a Problem ends in the recurrence's arguments.
     const Bytes arguments = byValue(argumentsWithScratch(job));
     auto& problem = std::get<Bytes>(step.arguments.back());
@@ -89,9 +93,7 @@ Recipe recipe(const Family& products, const Job& job, const Defines& tunables, c
     return recipeWithStep(std::move(step), job, traits);
 }
 
-std::vector<Proposal> proposeReference(const Job& job, const DeviceTraits& /*traits*/) {
-    if (!job.as<Recurrence>())
-        return {};
+std::vector<Configuration> offerReference(const Job& /*job*/, const DeviceTraits& /*traits*/) {
     return {{{}, lastResort}};
 }
 
@@ -104,12 +106,12 @@ Recipe referenceRecipe(const Job& job, const Defines& /*tunables*/, const Device
 
 } // namespace
 
-Family stepFamily(Family products) {
-    return familyAround("steps", std::move(products), propose, recipe);
-}
-
-Family referenceRecurrenceFamily() {
-    return {"steps_reference", proposeReference, referenceRecipe};
+Registration recurrenceRegistration() {
+    Registration registration{&Recurrence::definition(), {residentFamily()}};
+    for (const auto kernel : {matrixKernel, tiledKernel, directKernel, innerProductKernel})
+        registration.families.push_back(familyAround("steps_", kernel(), offer, recipe));
+    registration.families.push_back({"steps_reference", offerReference, referenceRecipe});
+    return registration;
 }
 
 } // namespace cv::ocl4dnn_ext

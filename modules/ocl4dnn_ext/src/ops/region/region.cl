@@ -2,8 +2,8 @@
 //   input, output  [image][y][x][anchor][cell]; a cell is x, y, width, height, objectness and the classes' scores
 // Defines:
 //   REGION  0 gives scores by the logistic function and 1 by softmax; with 2 the network has applied the function
-#include "compiler/layer_arguments.h"
 #include "device/common.h"
+#include "region_arguments.h"
 
 INLINE float squashed(float x) {
     return REGION == 2 ? x : 1 / (1 + exp(-x));

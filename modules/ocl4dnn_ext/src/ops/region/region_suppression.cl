@@ -4,8 +4,8 @@
 // the output. A work-item alone touches every GROUP_SIZE-th box there, so only the winner passes between work-items.
 // Tunables:
 //   GROUP_SIZE  a power of two
-#include "compiler/layer_arguments.h"
 #include "device/common.h"
+#include "region_arguments.h"
 
 // Boxes are a centre and a size.
 INLINE bool overlap(float4 a, float4 b, float threshold) {

@@ -1,13 +1,13 @@
 // Picks or blends elements along the middle axis of [outer][length][inner], by a table.
 // Tunables:
 //   VECTOR  inner elements for each work-item
-#include "device/common.h"
+#include "ops/elementwise/elements.h"
+#include "resample_arguments.h"
 
 KERNEL resample(SOURCE source, __global float* arena, const __global ResampleTap* taps, ResampleArguments arguments) {
     int index = get_global_id(0);
     if (index >= arguments.count)
         return;
-    const int destination = arguments.outputOffset + index * VECTOR;
     const int inner = arguments.vectors.value * VECTOR;
     const int position = peel(&index, arguments.vectors) * VECTOR;
     const ResampleTap tap = taps[peel(&index, arguments.outputLength)];
@@ -18,5 +18,5 @@ KERNEL resample(SOURCE source, __global float* arena, const __global ResampleTap
         value = loadVector(source, line + tap.first * inner, INPUT_HALF);
     if (tap.weight != 0)
         value += tap.weight * (loadVector(source, line + tap.second * inner, INPUT_HALF) - value);
-    storeVector(arena, destination, OUTPUT_HALF, value);
+    finishElements(source, arena, arguments.elements, get_global_id(0), value);
 }

@@ -1,53 +1,55 @@
-#include "compiler/arguments.hpp"
-#include "compiler/cost_model.hpp"
+#include "resample.hpp"
+
+#include "graph/host_arena.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-int innerSize(const Task& task) {
-    const Shape& shape = task.outputs[0].shape;
-    return elementCount(shape, task.as<Resample>()->axis + 1, shape.size());
-}
+class ResampleDefinition final : public Definition {
+    std::string describe(const Task& task) const override {
+        return "resample axis " + std::to_string(task.as<Resample>()->axis);
+    }
 
-std::vector<Proposal> propose(const Job& job, const DeviceTraits& traits) {
-    if (!job.as<Resample>())
-        return {};
-    const Task& task = job.task();
-    const int vector = widestVector(traits, [&](int width) {
-        return innerSize(task) % width == 0 && task.inputs[0].offset % width == 0 &&
-               task.outputs[0].offset % width == 0;
-    });
-    std::vector<Proposal> proposals{{{{"VECTOR", vector}}, estimateStreaming(bytesMovedBy(job), traits)}};
-    if (vector > 1)
-        proposals.push_back({{{"VECTOR", 1}}, lastResort});
-    return proposals;
-}
+    ElementFunction reference(const Task& task, const HostArena& arena) const override {
+        return [&](size_t /*output*/, Shape at) {
+            const Resample& resample = *task.as<Resample>();
+            const Resample::Tap& tap = resample.taps[at[resample.axis]];
+            if (tap.first < 0)
+                return resample.fill;
+            at[resample.axis] = tap.first;
+            const float first = arena.loadAt(task.inputs[0], at);
+            at[resample.axis] = tap.second;
+            return tap.weight == 0 ? first : first + tap.weight * (arena.loadAt(task.inputs[0], at) - first);
+        };
+    }
 
-Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
-    const Resample& resample = *job.as<Resample>();
-    const Operand& input = job.task().inputs[0];
-    const Operand& output = job.task().outputs[0];
-    std::vector<ResampleTap> taps;
-    for (const Resample::Tap& tap : resample.taps)
-        taps.push_back({tap.first, tap.second, tap.weight});
-    const ResampleArguments arguments{input.offset,
-                                      output.offset,
-                                      input.shape[resample.axis],
-                                      divisorOf(innerSize(job.task()) / tunables["VECTOR"]),
-                                      divisorOf(output.shape[resample.axis]),
-                                      static_cast<int>(elementCount(output.shape) / tunables["VECTOR"]),
-                                      resample.fill};
-    ProgramSource program{"resample", tunables};
-    program.defines.add(
-        {{"GROUP_SIZE", plainGroupSize(traits)}, {"INPUT_HALF", input.isHalf}, {"OUTPUT_HALF", output.isHalf}});
-    return {{launchOf(std::move(program), arguments.count,
-                      {Arena(), Arena(), tableOf(bytesOf(taps.data(), taps.size())), byValue(arguments)})}};
-}
+    bool takesEpilogue() const override { return true; }
+};
 
 } // namespace
 
-Family resampleFamily() {
-    return {"resample", propose, recipe};
+const Definition& Resample::definition() {
+    static const ResampleDefinition definition;
+    return definition;
+}
+
+Value resampled(const Value& value, int axis, std::vector<Resample::Tap> taps, GraphBuilder& builder, float fill) {
+    bool changesNothing = static_cast<int>(taps.size()) == value.shape[axis];
+    for (size_t index = 0; index < taps.size(); ++index)
+        changesNothing = changesNothing && taps[index].first == static_cast<int>(index) && taps[index].weight == 0;
+    if (changesNothing)
+        return value;
+    Shape shape = value.shape;
+    shape[axis] = static_cast<int>(taps.size());
+    return builder.add(Resample{value.positionOf(axis), std::move(taps), fill}, {value}, shape, value.order);
+}
+
+Value picked(const Value& input, int axis, int size, const std::function<int(int)>& sourceOf, GraphBuilder& builder,
+             float fill) {
+    std::vector<Resample::Tap> taps(size);
+    for (int index = 0; index < size; ++index)
+        taps[index].first = taps[index].second = sourceOf(index);
+    return resampled(input, axis, std::move(taps), builder, fill);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -6,18 +6,10 @@
 LINE_KERNEL softmax(SOURCE source, __global float* arena, LineArguments arguments) {
     BEGIN_TEAM;
     const Share share = ownShare(arguments);
-    float maximum = -INFINITY;
-    for (int i = share.first; i < share.end; i += TEAM)
-        maximum = fmax(maximum, loadFromLine(source, arguments, share, i));
-    maximum = teamMaximum(maximum);
-
-    float sum = 0;
-    for (int i = share.first; i < share.end; i += TEAM)
-        sum += exp(loadFromLine(source, arguments, share, i) - maximum);
-    sum = teamSum(sum);
-
+    const float maximum = teamMaximum(shareMaximum(source, arguments, share, 1));
+    const float sum = teamSum(shareSum(source, arguments, share, EXPONENTIAL_OF_DEVIATION, maximum));
     for (int i = share.first; i < share.end; i += TEAM) {
         const float shifted = loadFromLine(source, arguments, share, i) - maximum;
-        storeInLine(arena, arguments, share, i, LOGARITHMIC ? shifted - log(sum) : exp(shifted) / sum);
+        finishInLine(source, arena, arguments, share, i, LOGARITHMIC ? shifted - log(sum) : exp(shifted) / sum);
     }
 }

@@ -1,9 +1,9 @@
 // Undoes a maximum pooling. Each output element searches the windows that cover it, so no two work-items race.
 // All three tensors are dense [batch][y][x][channel].
 // Defines:
-//   INPUT_HALF, OUTPUT_HALF  which tensors hold halves; the indices never do
-#include "compiler/layer_arguments.h"
+//   INPUT_HALF, OUTPUT_HALF  which tensors hold halves
 #include "device/common.h"
+#include "unpool_arguments.h"
 
 // The first and the last window that cover a position.
 INLINE int2 windowsOver(UnpoolAxis axis, int position) {
@@ -27,7 +27,7 @@ KERNEL unpool(SOURCE source, __global float* arena, UnpoolArguments arguments) {
         for (int x = across.s0; x <= across.s1; ++x) {
             const int element =
                 ((image * arguments.y.windows + y) * arguments.x.windows + x) * arguments.channels.value + channel;
-            if (source[arguments.indexOffset + element] == (float)pixel)
+            if (as_int(source[arguments.indexOffset + element]) == pixel)
                 value = loadScalar(source, arguments.valueOffset + element, INPUT_HALF);
         }
     }

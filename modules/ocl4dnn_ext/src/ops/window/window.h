@@ -5,6 +5,7 @@
 #define OCL4DNN_WINDOW_H
 
 #include "device/common.h"
+#include "window_arguments.h"
 
 #if FIXED_WIDTH
 #define WINDOW_HEIGHT(window) FIXED_HEIGHT

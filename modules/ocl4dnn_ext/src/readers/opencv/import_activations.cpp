@@ -5,130 +5,157 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
+using Activation = Expression (*)(const SizedLayer& layer, const Expression& x);
+
 template <typename Stock>
 const Stock& as(const SizedLayer& layer) {
     return dynamic_cast<const Stock&>(*layer.instance);
 }
 
-Activation power(const SizedLayer& layer) {
-    const auto& stock = as<dnn::PowerLayer>(layer);
-    return {stock.power == 1 ? LINEAR : POWER, stock.scale, stock.shift, stock.power};
+// Where a < b, `then`; otherwise, and for NaN, `otherwise`.
+Expression ifLess(const Expression& a, const Expression& b, const Expression& then, const Expression& otherwise) {
+    return apply(Function::Where, {apply(Function::Less, {a, b}), then, otherwise});
 }
 
-Activation exponential(const SizedLayer& layer) {
+Expression clipped(const Expression& x, float low, float high) {
+    return apply(Function::Clip, {x, low, high});
+}
+
+// ELU, CELU and SELU.
+Expression exponentialUnit(const Expression& x, float slope, float scale, float rate) {
+    return ifLess(0.0F, x, x * slope, apply(Function::Expm1, {x * rate}) * scale);
+}
+
+Expression power(const SizedLayer& layer, const Expression& x) {
+    const auto& stock = as<dnn::PowerLayer>(layer);
+    return apply(Function::Power, {x * stock.scale + stock.shift, stock.power});
+}
+
+Expression exponential(const SizedLayer& layer, const Expression& x) {
     const auto& stock = as<dnn::ExpLayer>(layer);
     const float logarithm = stock.base == -1 ? 1 : std::log(stock.base);
-    return {EXPONENTIAL, stock.scale * logarithm, stock.shift * logarithm, 0};
+    return apply(Function::Exp, {x * (stock.scale * logarithm) + stock.shift * logarithm});
 }
 
-Activation rectifier(const SizedLayer& layer) {
-    return {RECTIFIER, as<dnn::ReLULayer>(layer).negativeSlope};
+Expression relu(const SizedLayer& layer, const Expression& x) {
+    return apply(Function::LeakyRelu, {x, as<dnn::ReLULayer>(layer).negativeSlope});
 }
 
-Importer applying(const std::function<Activation(const SizedLayer&)>& activationOf) {
-    return [activationOf](const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-        Values outputs;
-        for (const Value& input : inputs)
-            outputs.push_back(builder.activated(input, activationOf(layer)));
-        return outputs;
-    };
+Expression relu6(const SizedLayer& layer, const Expression& x) {
+    return clipped(x, as<dnn::ReLU6Layer>(layer).minValue, as<dnn::ReLU6Layer>(layer).maxValue);
+}
+
+Expression elu(const SizedLayer& layer, const Expression& x) {
+    return exponentialUnit(x, 1, as<dnn::ELULayer>(layer).alpha, 1);
+}
+
+Expression celu(const SizedLayer& layer, const Expression& x) {
+    const float alpha = as<dnn::CeluLayer>(layer).alpha;
+    unsupportedIf(alpha <= 0, "an alpha that is not positive");
+    return exponentialUnit(x, 1, alpha, 1 / alpha);
+}
+
+Expression selu(const SizedLayer& layer, const Expression& x) {
+    const auto& stock = as<dnn::SeluLayer>(layer);
+    return exponentialUnit(x, stock.gamma, stock.gamma * stock.alpha, 1);
+}
+
+Expression hardSigmoid(const SizedLayer& layer, const Expression& x) {
+    return clipped(x * as<dnn::HardSigmoidLayer>(layer).alpha + as<dnn::HardSigmoidLayer>(layer).beta, 0, 1);
+}
+
+Expression thresholdedRelu(const SizedLayer& layer, const Expression& x) {
+    return ifLess(as<dnn::ThresholdedReluLayer>(layer).alpha, x, x, 0.0F);
+}
+
+Expression shrink(const SizedLayer& layer, const Expression& x) {
+    const auto& stock = as<dnn::ShrinkLayer>(layer);
+    return ifLess(stock.lambd, x, x - stock.bias, ifLess(x, -stock.lambd, x + stock.bias, 0.0F));
+}
+
+Values appliedToEach(const Expression& activation, const Values& inputs, GraphBuilder& builder) {
+    Values outputs;
+    for (const Value& input : inputs)
+        outputs.push_back(builder.elementwise(activation, {input}));
+    return outputs;
+}
+
+Importer applying(Activation activation) {
+    return {[activation](const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+        return appliedToEach(activation(layer, Expression()), inputs, builder);
+    }};
+}
+
+Importer applying(const Expression& activation, std::optional<std::string> parameters = std::nullopt) {
+    return {[activation](const SizedLayer& /*layer*/, const Values& inputs, GraphBuilder& builder) {
+                return appliedToEach(activation, inputs, builder);
+            },
+            std::move(parameters)};
 }
 
 // With a single slope, OpenCV makes a ReLU.
 Values importNegativeSlopes(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     if (layer.instance.dynamicCast<dnn::ReLULayer>())
-        return applying(rectifier)(layer, inputs, builder);
-    std::vector<float> slopes = valuesOf(layer.parameters.blobs[0]);
+        return appliedToEach(relu(layer, Expression()), inputs, builder);
+    const Weights& slopes = layer.weights.at(0);
     unsupportedIf(inputs[0].rank() < 2 || static_cast<int>(slopes.size()) != inputs[0].shape[1],
                   "slopes that are not one for each channel");
     Shape shape(inputs[0].rank(), 1);
     shape[1] = inputs[0].shape[1];
-    return {builder.elementwise({NEGATIVE_SLOPE}, {inputs[0], builder.constant(shape, std::move(slopes))})};
+    return {builder.elementwise(apply(Function::LeakyRelu, {Expression::input(0), Expression::input(1)}),
+                                {inputs[0], builder.constant(shape, slopes)})};
 }
 
 // A Dropout that did not scale while training is made as a Power.
 Values importIdentity(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     unsupportedIf(layer.type == "Dropout" && inputs.size() > 1, "a ratio that is not constant");
-    return layer.instance.dynamicCast<dnn::PowerLayer>() ? applying(power)(layer, inputs, builder) : inputs;
-}
-
-// x * (1 + step) / 2, where `step` rises from -1 to 1.
-Values gatedBy(const Value& step, const Value& input, GraphBuilder& builder) {
-    return {builder.elementwise({PRODUCT, 1, 1, true, {LINEAR, 0.5F, 0, 0}}, {input, step, input})};
-}
-
-Values importGelu(const SizedLayer& /*layer*/, const Values& inputs, GraphBuilder& builder) {
-    const Elementwise step{FIRST_ALONE, std::sqrt(0.5F), 1, false, {ERROR_FUNCTION, 0, 0, 0}};
-    return gatedBy(builder.elementwise(step, {inputs[0]}), inputs[0], builder);
-}
-
-Values importApproximateGelu(const SizedLayer& /*layer*/, const Values& inputs, GraphBuilder& builder) {
-    const Value& input = inputs[0];
-    const Value one = builder.constant(Shape(input.rank(), 1), {1});
-    const Value factor = builder.elementwise({PRODUCT, 0.044715F, 1, true}, {input, input, one});
-    const Elementwise step{PRODUCT, std::sqrt(2 / static_cast<float>(CV_PI)), 1, false, {HYPERBOLIC_TANGENT, 0, 0, 0}};
-    return gatedBy(builder.elementwise(step, {input, factor}), input, builder);
-}
-
-Importers withParameters() {
-    return {
-        {"ReLU", applying(rectifier)},
-        {"Power", applying(power)},
-        {"Exp", applying(exponential)},
-        {"ReLU6", applying([](const SizedLayer& layer) {
-             const auto& stock = as<dnn::ReLU6Layer>(layer);
-             return Activation{RECTIFIER, 1, stock.minValue, stock.maxValue};
-         })},
-        {"ELU", applying([](const SizedLayer& layer) {
-             return Activation{ELU, 1, as<dnn::ELULayer>(layer).alpha, 1};
-         })},
-        {"Celu", applying([](const SizedLayer& layer) {
-             const float alpha = as<dnn::CeluLayer>(layer).alpha;
-             unsupportedIf(alpha <= 0, "an alpha that is not positive");
-             return Activation{ELU, 1, alpha, 1 / alpha};
-         })},
-        {"Selu", applying([](const SizedLayer& layer) {
-             const auto& stock = as<dnn::SeluLayer>(layer);
-             return Activation{ELU, stock.gamma, stock.gamma * stock.alpha, 1};
-         })},
-        {"HardSigmoid", applying([](const SizedLayer& layer) {
-             const auto& stock = as<dnn::HardSigmoidLayer>(layer);
-             return Activation{HARD_SIGMOID, stock.alpha, stock.beta, 0};
-         })},
-        {"ThresholdedRelu", applying([](const SizedLayer& layer) {
-             return Activation{THRESHOLD, as<dnn::ThresholdedReluLayer>(layer).alpha, 0, 0};
-         })},
-        {"Shrink", applying([](const SizedLayer& layer) {
-             const auto& stock = as<dnn::ShrinkLayer>(layer);
-             return Activation{SHRINK, stock.lambd, stock.bias, 0};
-         })},
-        {"Gelu", importGelu},
-        {"GeluApproximation", importApproximateGelu},
-        {"PReLU", importNegativeSlopes},
-        {"ChannelsPReLU", importNegativeSlopes},
-        {"Dropout", importIdentity},
-        {"Identity", importIdentity},
-        {"Silence", importIdentity},
-    };
+    return layer.instance.dynamicCast<dnn::PowerLayer>() ? appliedToEach(power(layer, Expression()), inputs, builder)
+                                                         : inputs;
 }
 
 } // namespace
 
 Importers activationImporters() {
+    const Expression x;
+    const Expression geluTanh = (x * x * 0.044715F + 1.0F) * x * std::sqrt(2 / static_cast<float>(CV_PI));
+    Importers all{
+        {"Celu", applying(celu)},
+        {"ChannelsPReLU", {importNegativeSlopes}},
+        {"Dropout", {importIdentity}},
+        {"ELU", applying(elu)},
+        {"Exp", applying(exponential)},
+        {"Gelu", applying(x * 0.5F * (apply(Function::Erf, {x * std::sqrt(0.5F)}) + 1.0F), "")},
+        {"GeluApproximation", applying(x * 0.5F * (apply(Function::Tanh, {geluTanh}) + 1.0F), "")},
+        {"HardSigmoid", applying(hardSigmoid)},
+        {"HardSwish", applying(x * clipped(x * (1.0F / 6) + 0.5F, 0, 1))},
+        {"Identity", {importIdentity}},
+        {"Mish", applying(x * apply(Function::Tanh, {apply(Function::Softplus, {x})}))},
+        {"Not", applying(apply(Function::Floor, {1.0F - x}))},
+        {"PReLU", {importNegativeSlopes}},
+        {"Power", applying(power)},
+        {"ReLU", applying(relu)},
+        {"ReLU6", applying(relu6)},
+        {"Reciprocal", applying(1.0F / x)},
+        {"Selu", applying(selu)},
+        {"Shrink", applying(shrink)},
+        {"Sign", applying(apply(Function::Less, {0.0F, x}) - apply(Function::Less, {x, 0.0F}))},
+        {"Silence", {importIdentity}},
+        {"Softsign", applying(x / (apply(Function::Abs, {x}) + 1.0F))},
+        {"Swish", applying(x * apply(Function::Sigmoid, {x}))},
+        {"ThresholdedRelu", applying(thresholdedRelu)},
+    };
     // clang-format off
-    constexpr std::pair<const char*, ActivationKind> withoutParameters[] = {
-        {"AbsVal", ABSOLUTE}, {"Acos", ARC_COSINE}, {"Acosh", AREA_COSINE}, {"Asin", ARC_SINE}, {"Asinh", AREA_SINE},
-        {"Atan", ARC_TANGENT}, {"Atanh", AREA_TANGENT}, {"BNLL", SOFTPLUS}, {"Ceil", CEILING}, {"Cos", COSINE},
-        {"Cosh", HYPERBOLIC_COSINE}, {"Erf", ERROR_FUNCTION}, {"Floor", FLOOR}, {"HardSwish", HARD_SWISH},
-        {"Log", LOGARITHM}, {"Mish", MISH}, {"Not", LOGICAL_NOT}, {"Reciprocal", RECIPROCAL}, {"Round", ROUND},
-        {"Sigmoid", SIGMOID}, {"Sign", SIGN}, {"Sin", SINE}, {"Sinh", HYPERBOLIC_SINE}, {"Softplus", SOFTPLUS},
-        {"Softsign", SOFTSIGN}, {"Sqrt", SQUARE_ROOT}, {"Swish", SWISH}, {"Tan", TANGENT},
-        {"TanH", HYPERBOLIC_TANGENT}};
+    constexpr std::pair<const char*, Function> functions[] = {
+        {"AbsVal", Function::Abs}, {"Acos", Function::Acos}, {"Acosh", Function::Acosh}, {"Asin", Function::Asin},
+        {"Asinh", Function::Asinh}, {"Atan", Function::Atan}, {"Atanh", Function::Atanh}, {"BNLL", Function::Softplus},
+        {"Ceil", Function::Ceil}, {"Cos", Function::Cos}, {"Cosh", Function::Cosh}, {"Erf", Function::Erf},
+        {"Floor", Function::Floor}, {"Log", Function::Log}, {"Round", Function::Round}, {"Sigmoid", Function::Sigmoid},
+        {"Sin", Function::Sin}, {"Sinh", Function::Sinh}, {"Softplus", Function::Softplus}, {"Sqrt", Function::Sqrt},
+        {"Tan", Function::Tan}, {"TanH", Function::Tanh}};
     // clang-format on
-    Importers importers = withParameters();
-    for (const auto& [type, kind] : withoutParameters)
-        importers[type] = applying([activation = Activation{kind, 0, 0, 0}](const SizedLayer&) { return activation; });
-    return importers;
+    for (const auto& [type, function] : functions)
+        all[type] = applying(apply(function, {x}));
+    return all;
 }
 
 } // namespace cv::ocl4dnn_ext

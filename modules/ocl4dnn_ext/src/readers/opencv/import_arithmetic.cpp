@@ -1,7 +1,16 @@
 #include "importers.hpp"
+#include "ops/resample/resample.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
+
+Expression scaledAndShifted() {
+    return Expression::input(0) * Expression::input(1) + Expression::input(2);
+}
+
+Expression combination(Function function, float firstScale = 1, float secondScale = 1) {
+    return apply(function, {Expression::input(0) * firstScale, Expression::input(1) * secondScale});
+}
 
 // The shape under which `count` values run along the input's axes from `axis` on.
 Shape broadcastShape(const Shape& input, int axis, std::int64_t count) {
@@ -12,8 +21,8 @@ Shape broadcastShape(const Shape& input, int axis, std::int64_t count) {
     return shape;
 }
 
-Value alongAxes(const Mat& blob, const Value& input, int axis, GraphBuilder& builder) {
-    return builder.constant(broadcastShape(input.shape, axis, static_cast<std::int64_t>(blob.total())), valuesOf(blob));
+Value alongAxes(const Weights& values, const Value& input, int axis, GraphBuilder& builder) {
+    return builder.constant(broadcastShape(input.shape, axis, static_cast<std::int64_t>(values.size())), values);
 }
 
 Values importBatchNorm(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
@@ -23,8 +32,8 @@ Values importBatchNorm(const SizedLayer& layer, const Values& inputs, GraphBuild
     layer.instance->getScaleShift(scales, shifts);
     const Value& input = inputs[0];
     unsupportedIf(input.rank() < 2 || static_cast<int>(scales.total()) != input.shape[1], "another number of channels");
-    return {builder.elementwise({PRODUCT, 1, 1, true},
-                                {input, alongAxes(scales, input, 1, builder), alongAxes(shifts, input, 1, builder)})};
+    return {builder.elementwise(scaledAndShifted(), {input, alongAxes(Weights(valuesOf(scales)), input, 1, builder),
+                                                     alongAxes(Weights(valuesOf(shifts)), input, 1, builder)})};
 }
 
 // OpenCV lays a Shift's values out from the batch axis on, so on TensorFlow's biases it fails for a batch of two.
@@ -44,12 +53,14 @@ Values importScale(const SizedLayer& layer, const Values& inputs, GraphBuilder& 
     const int axis = isShift ? shiftAxis(layer) : axisOf(layer, "axis", 1);
 
     Values operands{inputs[0]};
-    for (const Mat& blob : blobs)
+    for (const Weights& blob : layer.weights)
         operands.push_back(alongAxes(blob, inputs[0], axis, builder));
     if (blobs.empty())
         operands.push_back(
             builder.reshaped(inputs[1], broadcastShape(inputs[0].shape, axis, elementCount(inputs[1].shape))));
-    return {builder.elementwise({hasBias && blobs.size() < 2 ? SUM : PRODUCT, 1, 1, blobs.size() == 2}, operands)};
+    if (blobs.size() == 2)
+        return {builder.elementwise(scaledAndShifted(), operands)};
+    return {builder.elementwise(combination(hasBias ? Function::Add : Function::Multiply), operands)};
 }
 
 // Darknet's shortcuts sum tensors with different numbers of channels.
@@ -57,72 +68,72 @@ Value withChannels(const Value& value, int channels, GraphBuilder& builder) {
     std::vector<Resample::Tap> taps(channels);
     for (int channel = 0; channel < std::min(channels, value.shape[1]); ++channel)
         taps[channel] = {channel, channel};
-    return builder.resampled(value, 1, std::move(taps));
+    return resampled(value, 1, std::move(taps), builder);
 }
 
 Values importEltwise(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const std::map<std::string, Combination> combinations{
-        {"sum", SUM}, {"prod", PRODUCT}, {"div", QUOTIENT}, {"max", MAXIMUM}, {"min", MINIMUM}};
+    const std::map<std::string, Function> functions{{"sum", Function::Add},
+                                                    {"prod", Function::Multiply},
+                                                    {"div", Function::Divide},
+                                                    {"max", Function::Maximum},
+                                                    {"min", Function::Minimum}};
     const std::string name = toLowerCase(layer.parameters.get<String>("operation", "sum"));
-    unsupportedIf(combinations.count(name) == 0, "the operation " + name);
-    const Combination combination = combinations.at(name);
+    unsupportedIf(functions.count(name) == 0, "the operation " + name);
+    const Function function = functions.at(name);
     const auto coefficient = [&](int index) {
         return layer.parameters.has("coeff") ? layer.parameters.get("coeff").get<float>(index) : 1;
     };
     const Shape& shape = layer.outputs[0];
     const auto operand = [&](int index) {
         unsupportedIf(inputs[index].shape.size() != shape.size(), "inputs of different ranks");
-        unsupportedIf(combination != SUM && inputs[index].shape[1] < shape[1], "too few channels in an input");
+        unsupportedIf(function != Function::Add && inputs[index].shape[1] < shape[1], "too few channels in an input");
         return withChannels(inputs[index], shape[1], builder);
     };
     Value result = operand(0);
     for (int index = 1; index < static_cast<int>(inputs.size()); ++index)
-        result = builder.elementwise({combination, index == 1 ? coefficient(0) : 1, coefficient(index)},
+        result = builder.elementwise(combination(function, index == 1 ? coefficient(0) : 1, coefficient(index)),
                                      {result, operand(index)});
     return {result};
 }
 
 Value raised(const Value& base, const Value& exponent, GraphBuilder& builder) {
-    const std::vector<float> values = builder.constantOf(exponent);
-    unsupportedIf(values.size() != 1, "an exponent that is not one constant");
-    return builder.activated(base, {POWER, 1, 0, values[0]});
+    unsupportedIf(builder.constantOf(exponent).size() != 1, "an exponent that is not one constant");
+    return builder.elementwise(apply(Function::Power, {Expression(), builder.constantOf(exponent).values()[0]}),
+                               {base});
 }
 
 // Broadcasts as NumPy does.
 Values importNaryEltwise(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const std::map<std::string, Combination> combinations{{"add", SUM},     {"sum", SUM},     {"sub", SUM},
-                                                          {"mean", SUM},    {"mul", PRODUCT}, {"div", QUOTIENT},
-                                                          {"max", MAXIMUM}, {"min", MINIMUM}};
+    const std::map<std::string, Function> functions{{"add", Function::Add},      {"sum", Function::Add},
+                                                    {"sub", Function::Subtract}, {"mean", Function::Add},
+                                                    {"mul", Function::Multiply}, {"div", Function::Divide},
+                                                    {"max", Function::Maximum},  {"min", Function::Minimum}};
     const std::string name = toLowerCase(layer.parameters.get<String>("operation", "sum"));
     const auto operand = [&](size_t index) {
         return builder.withRank(inputs[index], static_cast<int>(layer.outputs[0].size()));
     };
     if (name == "pow")
         return {raised(operand(0), inputs.at(1), builder)};
-    unsupportedIf(combinations.count(name) == 0, "the operation " + name);
+    unsupportedIf(functions.count(name) == 0, "the operation " + name);
     const float share = name == "mean" ? 1 / static_cast<float>(inputs.size()) : 1;
     Value result = operand(0);
-    for (size_t index = 1; index < inputs.size(); ++index) {
-        Elementwise step{combinations.at(name), index == 1 ? share : 1, name == "sub" ? -1 : share};
-        Values pair{result, operand(index)};
-        // The passes look for a constant in second place.
-        if (builder.isConstant(result) && step.combination != QUOTIENT) {
-            std::swap(pair[0], pair[1]);
-            std::swap(step.firstScale, step.secondScale);
-        }
-        result = builder.elementwise(step, pair);
-    }
+    for (size_t index = 1; index < inputs.size(); ++index)
+        result = builder.elementwise(combination(functions.at(name), index == 1 ? share : 1, share),
+                                     {result, operand(index)});
     return {result};
 }
 
 } // namespace
 
 Importers arithmeticImporters() {
-    return {{"BatchNorm", importBatchNorm},
-            {"Scale", importScale},
-            {"Shift", importScale},
-            {"Eltwise", importEltwise},
-            {"NaryEltwise", importNaryEltwise}};
+    const Importer scale{importScale, "axis num_axes bias_term has_bias mode broadcast"};
+    return {{"BatchNorm",
+             {importBatchNorm, "eps epsilon has_weight has_bias scale_bias use_global_stats moving_average_fraction "
+                               "momentum spatial is_test training_mode"}},
+            {"Scale", scale},
+            {"Shift", scale},
+            {"Eltwise", {importEltwise, "operation op coeff stable_prod_grad output_channels_mode axis broadcast"}},
+            {"NaryEltwise", {importNaryEltwise, "operation axis broadcast"}}};
 }
 
 } // namespace cv::ocl4dnn_ext

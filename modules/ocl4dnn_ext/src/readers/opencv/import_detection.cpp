@@ -1,4 +1,6 @@
 #include "importers.hpp"
+#include "ops/detection_output/detection_output.hpp"
+#include "ops/region/region.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -67,7 +69,21 @@ Values importRegion(const SizedLayer& layer, const Values& inputs, GraphBuilder&
 } // namespace
 
 Importers detectionImporters() {
-    return {{"DetectionOutput", importDetectionOutput}, {"Region", importRegion}};
+    const std::string detecting =
+        "num_classes share_location background_label_id nms_threshold top_k eta keep_top_k confidence_threshold "
+        "code_type variance_encoded_in_target loc_pred_transposed normalized_bbox group_by_classes clip";
+    // SSD's Caffe draws and saves its detections by these.
+    const std::string saving =
+        "output_directory output_name_prefix output_format label_map_file name_size_file num_test_image visualize "
+        "visualize_threshold save_file scale mirror crop_size mean_file mean_value force_color force_gray prob "
+        "resize_mode height width height_scale width_scale interp_mode pad_mode pad_value";
+    return {
+        {"DetectionOutput", {importDetectionOutput, detecting + " " + saving}},
+        {"PriorBox", {}},
+        {"PriorBoxClustered", {}},
+        {"Region",
+         {importRegion,
+          "classes anchors coords thresh nms_threshold classfix softmax softmax_tree logistic scale_x_y new_coords"}}};
 }
 
 } // namespace cv::ocl4dnn_ext

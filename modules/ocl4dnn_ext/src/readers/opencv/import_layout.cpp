@@ -1,5 +1,6 @@
 // Layers that move elements. Where OpenCV's rules are intricate, the stock layer is run on coordinates to learn them.
 #include "importers.hpp"
+#include "ops/resample/resample.hpp"
 
 #include <cstring>
 #include <utility>
@@ -150,18 +151,18 @@ Values importExpand(const SizedLayer& layer, const Values& inputs, GraphBuilder&
 } // namespace
 
 Importers layoutImporters() {
-    return {{"Reshape", importReshape},
-            {"Flatten", importReshape},
-            {"Permute", importPermute},
-            {"Split", importSplit},
-            {"Concat", importConcat},
-            {"Padding", importPadding},
-            {"Slice", importSlice},
-            {"Crop", importSlice},
-            {"Reorg", importReorg},
-            {"DepthToSpace", importDepthToSpace},
-            {"SpaceToDepth", importSpaceToDepth},
-            {"Expand", importExpand}};
+    return {{"Reshape", {importReshape}},
+            {"Flatten", {importReshape}},
+            {"Permute", {importPermute, "order perm"}},
+            {"Split", {importSplit}},
+            {"Concat", {importConcat, "axis padding concat_dim dimension"}},
+            {"Padding", {importPadding, "paddings input_dims mode pad"}},
+            {"Slice", {importSlice}},
+            {"Crop", {importSlice}},
+            {"Reorg", {importReorg, "reorg_stride"}},
+            {"DepthToSpace", {importDepthToSpace, "blocksize mode"}},
+            {"SpaceToDepth", {importSpaceToDepth, "blocksize mode"}},
+            {"Expand", {importExpand}}};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,4 +1,9 @@
 #include "importers.hpp"
+#include "ops/layer_norm/layer_norm.hpp"
+#include "ops/normalize/normalize.hpp"
+#include "ops/pooling/pooling.hpp"
+#include "ops/reduce/reduce.hpp"
+#include "ops/softmax/softmax.hpp"
 
 #include <opencv2/dnn/all_layers.hpp>
 
@@ -17,13 +22,19 @@ Values importNormalize(const SizedLayer& layer, const Values& inputs, GraphBuild
     const int first = axisOf(layer, "start_axis", 1);
     const int last = axisOf(layer, "end_axis", parameters.get<bool>("across_spatial", true) ? -1 : first);
     const Value input = first == last ? inputs[0] : builder.plain(inputs[0]);
-    Normalize normalize{input.positionOf(first), input.positionOf(last), parameters.get<float>("p", 2),
-                        parameters.get<float>("eps", 1e-10F),
-                        parameters.blobs.empty() ? std::vector<float>{1} : valuesOf(parameters.blobs[0])};
-    const auto scales = static_cast<int>(normalize.scales.size());
-    unsupportedIf(last < first || (scales != 1 && scales != elementCount(input.shape, first, last + 1)),
+    const Weights scales = layer.weights.empty() ? Weights({1.0F}) : layer.weights[0];
+    const auto count = static_cast<int>(scales.size());
+    unsupportedIf(last < first || (count != 1 && count != elementCount(input.shape, first, last + 1)),
                   "scales that do not match its axes");
-    return {builder.add(std::move(normalize), {input}, input.shape, input.order)};
+    const Normalize normalize{{input.positionOf(first), input.positionOf(last)},
+                              parameters.get<float>("p", 2),
+                              parameters.get<float>("eps", 1e-10F)};
+    Shape shape(input.rank(), 1);
+    if (count > 1)
+        std::copy(input.shape.begin() + first, input.shape.begin() + last + 1, shape.begin() + first);
+    return {builder.elementwise(
+        Expression::input(0) * Expression::input(1),
+        {builder.add(normalize, {input}, input.shape, input.order), builder.constant(shape, scales)})};
 }
 
 // x / (bias + alpha * sum of the neighbours' squares)^beta
@@ -36,7 +47,7 @@ Values importLocalResponse(const SizedLayer& layer, const Values& inputs, GraphB
         stock.alpha / static_cast<float>(stock.normBySize ? stock.size * (isSpatial ? stock.size : 1) : 1);
     unsupportedIf(alpha < 0, "a negative alpha");
     // Scaling them first keeps large squares within a half's range.
-    const Value squares = builder.activated(input, {POWER, std::sqrt(alpha), 0, 2});
+    const Value squares = builder.elementwise(apply(Function::Power, {Expression() * std::sqrt(alpha), 2.0F}), {input});
     const WindowAxis neighbours{stock.size, 1, 1, stock.size / 2};
     Value sums;
     if (isSpatial) {
@@ -47,7 +58,8 @@ Values importLocalResponse(const SizedLayer& layer, const Values& inputs, GraphB
         sums = builder.reinterpreted(addWindowed(Pooling{Pooling::Sum, {{}, neighbours}}, line, lines, builder),
                                      input.shape, input.order);
     }
-    return {builder.elementwise({PRODUCT}, {input, builder.activated(sums, {POWER, 1, stock.bias, -stock.beta})})};
+    const Expression factor = apply(Function::Power, {Expression::input(0) + stock.bias, -stock.beta});
+    return {builder.elementwise(Expression::input(1) * factor, {sums, input})};
 }
 
 Shape axesFrom(int first, const Value& value) {
@@ -58,24 +70,14 @@ Shape axesFrom(int first, const Value& value) {
 
 Value centered(const Value& input, const Shape& axes, GraphBuilder& builder) {
     const Value joined = builder.ordered(input, orderJoining(input, axes));
-    return builder.elementwise({SUM, 1, -1}, {joined, reduced(joined, axes, Pooling::Average, builder)});
-}
-
-// (x - mean) / sqrt(variance + epsilon), over the axes from `first` on.
-Value standardized(const Value& input, int first, float epsilon, GraphBuilder& builder) {
-    const Shape axes = axesFrom(first, input);
-    const Value deviations = centered(input, axes, builder);
-    const Shape positions = permuted(inverseOrder(deviations.order), axes);
-    const auto [firstPosition, lastPosition] = std::minmax_element(positions.begin(), positions.end());
-    const auto count = static_cast<float>(elementCount(input.shape, first, input.shape.size()));
-    return builder.add(Normalize{*firstPosition, *lastPosition, 2, epsilon * count, {std::sqrt(count)}}, {deviations},
-                       input.shape, deviations.order);
+    return builder.elementwise(Expression::input(0) - Expression::input(1),
+                               {joined, reduced(joined, axes, MEAN, builder)});
 }
 
 Values importMeanVariance(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const auto& stock = dynamic_cast<const dnn::MVNLayer&>(*layer.instance);
     const int first = stock.acrossChannels ? 1 : 2;
-    return {stock.normVariance ? standardized(inputs[0], first, stock.eps, builder)
+    return {stock.normVariance ? standardized(inputs[0], axesFrom(first, inputs[0]), stock.eps, builder)
                                : centered(inputs[0], axesFrom(first, inputs[0]), builder)};
 }
 
@@ -89,7 +91,8 @@ Values withScaleAndBias(const Value& value, const Values& operands, int first, i
         unsupportedIf(elementCount(operands[index].shape) != elementCount(shape), "a scale or bias of another size");
         terms.push_back(builder.reshaped(operands[index], shape));
     }
-    return {builder.elementwise({PRODUCT, 1, 1, terms.size() == 3}, terms)};
+    const Expression scaled = Expression::input(0) * Expression::input(1);
+    return {builder.elementwise(terms.size() == 3 ? scaled + Expression::input(2) : scaled, terms)};
 }
 
 float epsilonOf(const SizedLayer& layer) {
@@ -97,7 +100,7 @@ float epsilonOf(const SizedLayer& layer) {
 }
 
 Values importInstanceNormalization(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const Value standard = standardized(inputs[0], 2, epsilonOf(layer), builder);
+    const Value standard = standardized(inputs[0], axesFrom(2, inputs[0]), epsilonOf(layer), builder);
     return withScaleAndBias(standard, operandsOf(layer, inputs, builder), 1, 2, builder);
 }
 
@@ -107,28 +110,31 @@ Values importGroupNormalization(const SizedLayer& layer, const Values& inputs, G
     unsupportedIf(shape.size() < 2 || groups < 1 || shape[1] % groups != 0, "groups that do not divide its channels");
     const Value grouped =
         builder.reshaped(inputs[0], {shape[0], groups, elementCount(shape, 1, shape.size()) / groups});
-    const Value standard = builder.reshaped(standardized(grouped, 2, epsilonOf(layer), builder), shape);
+    const Value standard =
+        builder.reshaped(standardized(grouped, axesFrom(2, grouped), epsilonOf(layer), builder), shape);
     return withScaleAndBias(standard, operandsOf(layer, inputs, builder), 1, 2, builder);
 }
 
 Values importLayerNormalization(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const int first = axisOf(layer, "axis", -1);
-    const Value standard = standardized(inputs[0], first, epsilonOf(layer), builder);
+    const Value standard = standardized(inputs[0], axesFrom(first, inputs[0]), epsilonOf(layer), builder);
     return withScaleAndBias(standard, operandsOf(layer, inputs, builder), first, standard.rank(), builder);
 }
 
 } // namespace
 
 Importers normalizationImporters() {
-    return {{"Softmax", importSoftmax},
-            {"SoftMax", importSoftmax},
-            {"Normalize", importNormalize},
-            {"NormalizeBBox", importNormalize},
-            {"LRN", importLocalResponse},
-            {"MVN", importMeanVariance},
-            {"InstanceNormalization", importInstanceNormalization},
-            {"GroupNormalization", importGroupNormalization},
-            {"LayerNormalization", importLayerNormalization}};
+    const Importer softmax{importSoftmax, "axis log_softmax"};
+    const Importer normalize{importNormalize, "p eps across_spatial channel_shared start_axis end_axis axis"};
+    return {{"Softmax", softmax},
+            {"SoftMax", softmax},
+            {"Normalize", normalize},
+            {"NormalizeBBox", normalize},
+            {"LRN", {importLocalResponse, "norm_region local_size size alpha beta bias k norm_by_size"}},
+            {"MVN", {importMeanVariance, "normalize_variance across_channels eps epsilon"}},
+            {"InstanceNormalization", {importInstanceNormalization, "epsilon"}},
+            {"GroupNormalization", {importGroupNormalization, "epsilon num_groups"}},
+            {"LayerNormalization", {importLayerNormalization, "epsilon axis hasBias stash_type"}}};
 }
 
 } // namespace cv::ocl4dnn_ext

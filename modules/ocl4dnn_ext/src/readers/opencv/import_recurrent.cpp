@@ -1,36 +1,49 @@
 // Recurrent layers: one product projects the inputs of all steps, and a Recurrence does the rest.
 #include "importers.hpp"
+#include "ops/convolution/convolution.hpp"
+#include "ops/recurrence/recurrence.hpp"
 
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
+// One of a layer's blobs.
+struct Matrix {
+    Matrix(const SizedLayer& layer, size_t blob)
+        : shape(shapeOf(layer.parameters.blobs.at(blob))), values(layer.weights[blob]) {}
+
+    Shape shape;
+    Weights values;
+};
+
 // OpenCV keeps a cell's rows as [direction][gate][unit].
 struct Cell {
     Recurrence recurrence;
     int directions = 1;
-    Mat inputWeights;
-    Mat hiddenWeights;
+    Matrix inputWeights;
+    Matrix hiddenWeights;
     std::vector<float> biases;
     std::vector<float> constants; // empty means zeros
 
-    int units() const { return hiddenWeights.cols; }
+    int units() const { return hiddenWeights.shape.back(); }
     int rows() const { return directions * recurrence.gates() * units(); }
 };
 
 // To [direction][unit][gate], so that a unit's gates are neighbours.
-std::vector<float> byUnit(const Cell& cell, const Mat& blob) {
-    const int gates = cell.recurrence.gates();
-    std::vector<float> values;
-    values.reserve(blob.total());
-    for (int index = 0; index < cell.rows(); ++index) {
-        const int unit = index / gates;
-        const auto* row =
-            blob.ptr<float>((unit / cell.units() * gates + index % gates) * cell.units() + unit % cell.units());
-        values.insert(values.end(), row, row + blob.cols);
-    }
-    return values;
+Weights byUnit(const Cell& cell, const Weights& byGate) {
+    const Shape rows{cell.directions, cell.units(), cell.recurrence.gates()};
+    return byGate.derived("by unit " + toText(rows), byGate.size(), [=] {
+        const size_t length = byGate.size() / elementCount(rows);
+        std::vector<float> values;
+        values.reserve(byGate.size());
+        for (int index = 0; index < elementCount(rows); ++index) {
+            const Shape at = coordinatesOf(index, rows);
+            const float* row = &byGate.values()[((at[0] * rows[2] + at[2]) * rows[1] + at[1]) * length];
+            values.insert(values.end(), row, row + length);
+        }
+        return values;
+    });
 }
 
 // Every one of these layers keeps its hidden state in its first internal blob.
@@ -52,8 +65,10 @@ Value initialState(const SizedLayer& layer, const Values& inputs, size_t input, 
 // Gives `outputs` tensors of [time][sample][direction][unit].
 Values addRecurrence(const SizedLayer& layer, const Value& input, Cell cell, Values states, size_t outputs,
                      GraphBuilder& builder) {
-    const auto hasRows = [&](const Mat& weights) { return weights.dims == 2 && weights.rows == cell.rows(); };
-    const int depth = cell.inputWeights.cols;
+    const auto hasRows = [&](const Matrix& weights) {
+        return weights.shape.size() == 2 && weights.shape[0] == cell.rows();
+    };
+    const int depth = cell.inputWeights.shape.back();
     const int samples = samplesOf(layer);
     unsupportedIf(!hasRows(cell.inputWeights) || !hasRows(cell.hiddenWeights) ||
                       static_cast<int>(cell.biases.size()) != cell.rows() ||
@@ -63,12 +78,12 @@ Values addRecurrence(const SizedLayer& layer, const Value& input, Cell cell, Val
     const Shape shape{steps, samples, cell.directions, cell.units()};
 
     states.insert(states.begin(),
-                  timesWeights(builder.reshaped(input, {steps * samples, depth}), 1, byUnit(cell, cell.inputWeights),
-                               byUnit(cell, Mat(cell.rows(), 1, CV_32F, cell.biases.data())),
+                  timesWeights(builder.reshaped(input, {steps * samples, depth}), 1,
+                               byUnit(cell, cell.inputWeights.values), byUnit(cell, Weights(cell.biases)).values(),
                                {steps, samples, cell.directions, cell.units(), cell.recurrence.gates()}, builder));
     cell.constants.resize(cell.rows());
-    cell.recurrence.gateConstants = byUnit(cell, Mat(cell.rows(), 1, CV_32F, cell.constants.data()));
-    cell.recurrence.weights = Weights(byUnit(cell, cell.hiddenWeights));
+    cell.recurrence.gateConstants = byUnit(cell, Weights(cell.constants)).values();
+    cell.recurrence.weights = byUnit(cell, cell.hiddenWeights.values);
     return builder.addPlain(std::move(cell.recurrence), states, std::vector<Shape>(outputs, shape));
 }
 
@@ -77,9 +92,9 @@ Cell gatedCell(CellKind kind, const SizedLayer& layer) {
     const dnn::LayerParams& parameters = layer.parameters;
     unsupportedIf(parameters.get<int>("layout", 0) != 0, "the batch as its first axis");
     unsupportedIf(parameters.blobs.size() < 4, "weights that are not constant");
-    Cell cell{{kind}, 1, parameters.blobs[1], parameters.blobs[0], valuesOf(parameters.blobs[2])};
+    Cell cell{{kind}, 1, {layer, 1}, {layer, 0}, valuesOf(parameters.blobs[2])};
     // Releases differ in the parameter that says so.
-    cell.directions = cell.hiddenWeights.rows > cell.rows() ? 2 : 1;
+    cell.directions = cell.hiddenWeights.shape.at(0) > cell.rows() ? 2 : 1;
     return cell;
 }
 
@@ -122,11 +137,11 @@ Values importLstm(const SizedLayer& layer, const Values& inputs, GraphBuilder& b
         cell.constants = peepholesOf(parameters.blobs, cell);
     if (const dnn::DictValue* names = parameters.ptr("activations"); names && names->size() == 3) {
         int index = 0;
-        for (ActivationKind* kind :
+        for (CellActivation* kind :
              {&recurrence.gateActivation, &recurrence.candidateActivation, &recurrence.outputActivation}) {
             const std::string name = names->getStringValue(index++);
             unsupportedIf(name != "Sigmoid" && name != "Tanh", "the activation " + name);
-            *kind = name == "Sigmoid" ? SIGMOID : HYPERBOLIC_TANGENT;
+            *kind = name == "Sigmoid" ? SIGMOID : TANH;
         }
     }
     const auto forgetBias = parameters.get<float>("forget_bias", 0);
@@ -161,12 +176,12 @@ Values importGru(const SizedLayer& layer, const Values& inputs, GraphBuilder& bu
 // OpenCV's RNN reads no second input, and passes its hidden states through one more product.
 Values importRnn(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     const std::vector<Mat>& blobs = layer.parameters.blobs;
-    const Cell cell{{PLAIN_CELL}, 1, blobs.at(0), blobs.at(2), valuesOf(blobs[1])};
+    const Cell cell{{PLAIN_CELL}, 1, {layer, 0}, {layer, 2}, valuesOf(blobs[1])};
     const Shape shape{1, samplesOf(layer), cell.units()};
     const Value zeros = builder.constant(shape, std::vector<float>(elementCount(shape)));
     const Value hidden = addRecurrence(layer, inputs[0], cell, {zeros}, 1, builder)[0];
-    const Value sums = timesWeights(hidden, 2, valuesOf(blobs.at(3)), valuesOf(blobs.at(4)), layer.outputs[0], builder);
-    Values outputs{builder.activated(sums, {HYPERBOLIC_TANGENT})};
+    const Value sums = timesWeights(hidden, 2, layer.weights.at(3), valuesOf(blobs.at(4)), layer.outputs[0], builder);
+    Values outputs{builder.elementwise(apply(Function::Tanh, {Expression()}), {sums})};
     if (layer.outputs.size() > 1)
         outputs.push_back(builder.reshaped(hidden, layer.outputs[1]));
     return outputs;
@@ -175,7 +190,12 @@ Values importRnn(const SizedLayer& layer, const Values& inputs, GraphBuilder& bu
 } // namespace
 
 Importers recurrentImporters() {
-    return {{"LSTM", importLstm}, {"GRU", importGru}, {"RNN", importRnn}};
+    const std::string gated = "hidden_size direction bidirectional layout ";
+    return {{"LSTM",
+             {importLstm, gated + "is_onnx reverse use_timestamp_dim produce_cell_output forget_bias use_cell_clip "
+                                  "cell_clip use_peephole activations clip input_forget"}},
+            {"GRU", {importGru, gated + "linear_before_reset"}},
+            {"RNN", {importRnn}}};
 }
 
 } // namespace cv::ocl4dnn_ext

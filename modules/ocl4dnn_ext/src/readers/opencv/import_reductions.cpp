@@ -1,13 +1,14 @@
 #include "importers.hpp"
+#include "ops/pooling/pooling.hpp"
+#include "ops/reduce/reduce.hpp"
+#include "ops/unpool/unpool.hpp"
 
 #include <opencv2/dnn/all_layers.hpp>
-
-#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-// Kernels give indices as floats.
+// Indices reach OpenCV as floats.
 void requireExactIndices(int count) {
     unsupportedIf(count > 1 << 24, "indices past 2^24");
 }
@@ -35,23 +36,14 @@ Values importPooling(const SizedLayer& layer, const Values& inputs, GraphBuilder
     if (layer.outputs.size() > 1) {
         requireExactIndices(elementCount(inputs[0].shape, 2, inputs[0].shape.size()));
         pooling.kind = Pooling::IndexOfMaximum;
-        outputs.push_back(addWindowed(pooling, inputs[0], layer.outputs[1], builder));
+        outputs.push_back(
+            builder.asFloats(addWindowed(pooling, inputs[0], layer.outputs[1], builder, {}, ElementType::Int32)));
     }
     return outputs;
 }
 
-// The kernel looks for a value only in the windows that cover it, so it needs the Pooling that made the indices.
 Values importUnpool(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const Node* source = builder.producerOf(inputs[1]);
-    const Pooling* pooling = source ? source->as<Pooling>() : nullptr;
-    unsupportedIf(!pooling || pooling->kind != Pooling::IndexOfMaximum || inputs[1].order != channelsLast(4) ||
-                      inputs[0].shape != inputs[1].shape,
-                  "indices that do not come straight from a Pooling");
-    const Shape& output = layer.outputs[0];
-    unsupportedIf(output.size() != 4 || output[0] != inputs[0].shape[0] || output[1] != inputs[0].shape[1],
-                  "an output with other images or channels");
-    const Unpool unpool{pooling->window, builder.shapeOf(source->inputs[0])[2]};
-    return {builder.add(unpool, {builder.ordered(inputs[0], channelsLast(4)), inputs[1]}, output, channelsLast(4))};
+    return {unpooled(inputs[0], inputs.at(1), layer.outputs[0], builder)};
 }
 
 Shape axesOfReduce(const SizedLayer& layer) {
@@ -72,82 +64,53 @@ Shape axesOfReduce(const SizedLayer& layer) {
     return axes;
 }
 
-constexpr Activation negation{LINEAR, -1, 0, 0};
-
 Values importReduce(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     struct Method {
-        Pooling::Kind kind;
-        Activation before;
-        Activation after;
+        Reduction reduction;
+        Expression after;
     };
-    const std::map<std::string, Method> methods{{"sum", {Pooling::Sum}},
-                                                {"ave", {Pooling::Average}},
-                                                {"mean", {Pooling::Average}},
-                                                {"max", {Pooling::Maximum}},
-                                                {"min", {Pooling::Maximum, negation, negation}},
-                                                {"l1", {Pooling::Sum, {ABSOLUTE}}},
-                                                {"l2", {Pooling::Sum, {POWER, 1, 0, 2}, {SQUARE_ROOT}}},
-                                                {"sum_square", {Pooling::Sum, {POWER, 1, 0, 2}}},
-                                                {"log_sum", {Pooling::Sum, {}, {LOGARITHM}}},
-                                                {"log_sum_exp", {Pooling::Sum, {EXPONENTIAL, 1, 0}, {LOGARITHM}}}};
+    const Expression x;
+    const std::map<std::string, Method> methods{{"sum", {SUM}},
+                                                {"ave", {MEAN}},
+                                                {"mean", {MEAN}},
+                                                {"max", {MAXIMUM}},
+                                                {"min", {MINIMUM}},
+                                                {"l1", {SUM_OF_MAGNITUDES}},
+                                                {"l2", {SUM_OF_SQUARES, apply(Function::Sqrt, {x})}},
+                                                {"sum_square", {SUM_OF_SQUARES}},
+                                                {"log_sum", {SUM, apply(Function::Log, {x})}},
+                                                {"log_sum_exp", {LOG_SUM_EXP}}};
     const std::string name = toLowerCase(layer.parameters.get<String>("reduce"));
     unsupportedIf(methods.count(name) == 0, "the method " + name);
     unsupportedIf(inputs.size() != 1, "axes that come as an input");
     const Method& method = methods.at(name);
-    const auto apply = [&](const Activation& activation, const Value& value) {
-        return activation.isIdentity() ? value : builder.activated(value, activation);
-    };
-    const Value result = reduced(apply(method.before, inputs[0]), axesOfReduce(layer), method.kind, builder);
+    const Value result = reduced(inputs[0], axesOfReduce(layer), method.reduction, builder);
     unsupportedIf(elementCount(result.shape) != elementCount(layer.outputs[0]), "an output of another size");
-    return {builder.reshaped(apply(method.after, result), layer.outputs[0])};
+    return {builder.reshaped(builder.elementwise(method.after, {result}), layer.outputs[0])};
 }
 
 Values importArg(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
     unsupportedIf(layer.parameters.get<int>("select_last_index", 0) == 1, "select_last_index");
     const int axis = axisOf(layer, "axis", 0);
     requireExactIndices(inputs[0].shape[axis]);
-    const bool findsLeast = layer.parameters.get<String>("op") == "min";
-    const Value input = findsLeast ? builder.activated(inputs[0], negation) : inputs[0];
-    return {builder.reshaped(reduced(input, {axis}, Pooling::IndexOfMaximum, builder), layer.outputs[0])};
-}
-
-bool isAmong(int axis, const Shape& axes) {
-    return std::find(axes.begin(), axes.end(), axis) != axes.end();
+    const Reduction reduction = layer.parameters.get<String>("op") == "min" ? INDEX_OF_MINIMUM : INDEX_OF_MAXIMUM;
+    return {builder.reshaped(builder.asFloats(reduced(inputs[0], {axis}, reduction, builder)), layer.outputs[0])};
 }
 
 } // namespace
 
-Shape orderJoining(const Value& value, const Shape& axes) {
-    const auto isJoined = [&](int axis) { return isAmong(axis, axes); };
-    Shape order = value.order;
-    std::stable_partition(std::find_if(order.begin(), order.end(), isJoined), order.end(), isJoined);
-    return order;
-}
-
-// A pooling over the whole width of images that are [before the axes][1][the axes][after them].
-Value reduced(const Value& input, const Shape& axes, Pooling::Kind kind, GraphBuilder& builder) {
-    const Shape order = orderJoining(input, axes);
-    Shape output = input.shape;
-    int outer = 1;
-    int length = 1;
-    int inner = 1;
-    int* others = &outer;
-    for (const int axis : order) {
-        if (isAmong(axis, axes)) {
-            length *= std::exchange(output[axis], 1);
-            others = &inner;
-        } else {
-            *others *= output[axis];
-        }
-    }
-    const Value lines =
-        builder.reinterpreted(builder.ordered(input, order), {outer, inner, 1, length}, channelsLast(4));
-    return builder.reinterpreted(addWindowed(Pooling{kind, {{}, {length}}}, lines, {outer, inner, 1, 1}, builder),
-                                 output, order);
-}
-
 Importers reductionImporters() {
-    return {{"Pooling", importPooling}, {"MaxUnpool", importUnpool}, {"Reduce", importReduce}, {"Arg", importArg}};
+    return {
+        {"Pooling",
+         {importPooling,
+          windowParametersAnd(
+              "pool global_pooling global_pooling_d global_pooling_h global_pooling_w ceil_mode ave_pool_padded_area "
+              "round_mode count_include_pad storage_order indices_blob_id axes keepdims reduce")}},
+        {"MaxUnpool",
+         {importUnpool, "pool_k_h pool_k_w pool_stride_h pool_stride_w pool_pad_h pool_pad_w kernel_size stride pad "
+                        "indices_blob_id"}},
+        {"Reduce", {importReduce, "reduce axes keepdims noop_with_empty_axes deleted_dims target_dims"}},
+        {"Arg", {importArg, "op axis keepdims select_last_index"}}};
 }
 
 } // namespace cv::ocl4dnn_ext

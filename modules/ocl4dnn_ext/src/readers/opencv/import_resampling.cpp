@@ -1,5 +1,6 @@
 // Layers that pick or blend elements along an axis.
 #include "importers.hpp"
+#include "ops/resample/resample.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -95,7 +96,7 @@ Values importResize(const SizedLayer& layer, const Values& inputs, GraphBuilder&
         const Value repeated = builder.broadcast(pixels, {shape[0], shape[2], repeatsY, shape[3], repeatsX, shape[1]});
         return {builder.reinterpreted(repeated, layer.outputs[0], channelsLast(4))};
     }
-    return {builder.resampled(builder.resampled(input, 3, std::move(across)), 2, std::move(down))};
+    return {resampled(resampled(input, 3, std::move(across), builder), 2, std::move(down), builder)};
 }
 
 Values importShuffle(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
@@ -116,7 +117,7 @@ Values importTile(const SizedLayer& layer, const Values& inputs, GraphBuilder& b
 }
 
 Values importGather(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
-    const std::vector<float> indices = builder.constantOf(inputs.at(1));
+    const std::vector<float> indices = builder.constantOf(inputs.at(1)).values();
     unsupportedIf(indices.empty(), "indices that are not constant");
     const int axis = axisOf(layer, "axis", 0);
     const int size = inputs[0].shape[axis];
@@ -131,20 +132,12 @@ Values importGather(const SizedLayer& layer, const Values& inputs, GraphBuilder&
 
 } // namespace
 
-Value picked(const Value& input, int axis, int size, const std::function<int(int)>& sourceOf, GraphBuilder& builder,
-             float fill) {
-    Taps taps(size);
-    for (int index = 0; index < size; ++index)
-        taps[index].first = taps[index].second = sourceOf(index);
-    return builder.resampled(input, axis, std::move(taps), fill);
-}
-
 Importers resamplingImporters() {
-    return {{"Resize", importResize},
-            {"Interp", importResize},
-            {"ShuffleChannel", importShuffle},
-            {"Tile", importTile},
-            {"Gather", importGather}};
+    return {{"Resize", {importResize}},
+            {"Interp", {importResize}},
+            {"ShuffleChannel", {importShuffle, "group"}},
+            {"Tile", {importTile}},
+            {"Gather", {importGather, "axis real_ndims"}}};
 }
 
 } // namespace cv::ocl4dnn_ext

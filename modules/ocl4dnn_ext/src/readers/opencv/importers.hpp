@@ -1,25 +1,29 @@
-// One function for each type of OpenCV layer, which adds its operations to a graph.
+// One entry for each type of OpenCV layer: a function that adds its operations to a graph, and the parameters that
+// the function knows of.
 #pragma once
 
-#include "graph_builder.hpp"
+#include "graph/graph_builder.hpp"
 #include "sized_layer.hpp"
 
 namespace cv::ocl4dnn_ext {
 
-// Thrown for a form of a layer that has no kernel. The message completes "TYPE with ...".
-class Unsupported : public std::runtime_error {
-public:
-    using runtime_error::runtime_error;
+using Values = std::vector<Value>;
+using ImportFunction = std::function<Values(const SizedLayer&, const Values& inputs, GraphBuilder&)>;
+
+struct Importer {
+    // Throws Unsupported for a form that must run on the CPU. Null for a type that only ever gives constants.
+    ImportFunction import;
+    // Separated by spaces. A layer with any other runs on the CPU, since it may mean something that we do not do. A
+    // type with no list has no parameters, shows them all in public fields, or is learnt by running the stock layer.
+    std::optional<std::string> parameters;
+
+    bool knows(const std::string& parameter) const;
 };
 
-inline void unsupportedIf(bool condition, const std::string& form) {
-    if (condition)
-        throw Unsupported(form);
-}
-
-using Values = std::vector<Value>;
-using Importer = std::function<Values(const SizedLayer&, const Values& inputs, GraphBuilder&)>;
 using Importers = std::map<std::string, Importer>;
+
+// All of those below.
+const Importers& importers();
 
 Importers activationImporters();
 Importers arithmeticImporters();
@@ -32,27 +36,12 @@ Importers recurrentImporters();
 Importers reductionImporters();
 Importers resamplingImporters();
 
-// Adds a convolution or a pooling over one or two spatial axes.
-Value addWindowed(Operation operation, const Value& input, const Shape& output, GraphBuilder& builder);
-
-// The input's axes from `axis` on are summed over. `weights` are [column][depth].
-Value timesWeights(const Value& input, int axis, std::vector<float> weights, std::vector<float> bias,
-                   const Shape& output, GraphBuilder& builder);
-
-// Element i of the `size` along `axis` is the input's sourceOf(i), or `fill` where that is negative.
-Value picked(const Value& input, int axis, int size, const std::function<int(int)>& sourceOf, GraphBuilder& builder,
-             float fill = 0);
-
-// Reduces `axes` to size 1.
-Value reduced(const Value& input, const Shape& axes, Pooling::Kind kind, GraphBuilder& builder);
-// The nearest order to the value's own in which `axes` are neighbours.
-Shape orderJoining(const Value& value, const Shape& axes);
+// With those that describe a window.
+std::string windowParametersAnd(const std::string& others);
 
 // The layer's inputs, and then its blobs as constants. Importers put a constant in either place.
 Values operandsOf(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder);
 
-// A blob's elements in order.
-std::vector<float> valuesOf(const Mat& blob);
 // Counts a negative axis from the end.
 int axisOf(const SizedLayer& layer, const std::string& parameter, int fallback);
 Shape integersOf(const dnn::DictValue& values);

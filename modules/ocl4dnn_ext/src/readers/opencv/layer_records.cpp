@@ -1,6 +1,9 @@
 #include "layer_records.hpp"
 
+#include "importers.hpp"
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -10,20 +13,8 @@ namespace {
 
 using dnn::LayerFactory;
 
-// The types that we import, and those that remember the first input size that they see.
-// clang-format off
-constexpr const char* recordedTypes[] = {
-    "AbsVal", "Acos", "Acosh", "Arg", "Asin", "Asinh", "Atan", "Atanh", "BNLL", "BatchNorm", "Ceil", "Celu",
-    "ChannelsPReLU", "Concat", "Const", "Convolution", "Cos", "Cosh", "Crop", "Deconvolution", "DepthToSpace",
-    "DetectionOutput", "Dropout", "ELU", "Eltwise", "Erf", "Exp", "Expand", "Flatten", "Floor", "GRU", "Gather",
-    "Gelu", "GeluApproximation", "Gemm", "GroupNormalization", "HardSigmoid", "HardSwish", "Identity", "InnerProduct",
-    "InstanceNormalization", "Interp", "LRN", "LSTM", "LayerNormalization", "Log", "MVN", "MatMul", "MaxUnpool",
-    "Mish", "NaryEltwise", "Normalize", "NormalizeBBox", "Not", "PReLU", "Padding", "Permute", "Pooling", "Power",
-    "PriorBox", "PriorBoxClustered", "RNN", "ReLU", "ReLU6", "Reciprocal", "Reduce", "Region", "Reorg", "Reshape",
-    "Resize", "Round", "Scale", "Selu", "Shift", "Shrink", "ShuffleChannel", "Sigmoid", "Sign", "Silence", "Sin",
-    "Sinh", "Slice", "SoftMax", "Softmax", "Softplus", "Softsign", "SpaceToDepth", "Split", "Sqrt", "Swish", "Tan",
-    "TanH", "ThresholdedRelu", "Tile"};
-// clang-format on
+// A constructor is a bare function, and is not told which type it was registered for. So each type needs its own.
+constexpr size_t mostTypes = 128;
 
 class Records {
 public:
@@ -90,23 +81,23 @@ Ptr<dnn::Layer> createAndRecord(const char* type, LayerFactory::Constructor reco
     return layer;
 }
 
-// A constructor is a bare function, and is not told which type it was registered for.
 template <size_t Index>
 Ptr<dnn::Layer> recorder(dnn::LayerParams& parameters) {
-    return createAndRecord(recordedTypes[Index], recorder<Index>, parameters);
+    return createAndRecord(std::next(importers().begin(), Index)->first.c_str(), recorder<Index>, parameters);
 }
 
 template <size_t... Indices>
 bool registerRecorders(std::index_sequence<Indices...> /*indices*/) {
-    const LayerFactory::Constructor recorders[] = {recorder<Indices>...};
-    for (size_t index = 0; index < sizeof...(Indices); ++index)
-        if (LayerFactory::isLayerRegistered(recordedTypes[index]))
-            LayerFactory::registerLayer(recordedTypes[index], recorders[index]);
+    const std::array<LayerFactory::Constructor, mostTypes> recorders{recorder<Indices>...};
+    size_t index = 0;
+    for (const auto& [type, importer] : importers())
+        if (const LayerFactory::Constructor own = recorders.at(index++); LayerFactory::isLayerRegistered(type))
+            LayerFactory::registerLayer(type, own);
     return true;
 }
 
 // Importers make layers while they parse, long before accelerate() is called.
-[[maybe_unused]] const bool isRecording = registerRecorders(std::make_index_sequence<std::size(recordedTypes)>());
+[[maybe_unused]] const bool isRecording = registerRecorders(std::make_index_sequence<mostTypes>());
 
 } // namespace
 
@@ -126,7 +117,7 @@ void undoFusion(const dnn::LayerParams& record, std::vector<Mat>& blobs) {
 }
 
 bool isRecordedType(const std::string& type) {
-    return std::find(std::begin(recordedTypes), std::end(recordedTypes), type) != std::end(recordedTypes);
+    return importers().count(type) != 0;
 }
 
 } // namespace cv::ocl4dnn_ext

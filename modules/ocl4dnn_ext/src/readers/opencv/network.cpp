@@ -36,6 +36,20 @@ int portOf(dnn::Net& net, int producer, int consumer, int input) {
 
 } // namespace
 
+std::vector<float> valuesOf(const Mat& blob) {
+    const Mat dense = blob.isContinuous() ? blob : blob.clone();
+    return {dense.ptr<float>(), dense.ptr<float>() + dense.total()};
+}
+
+void Network::rereadWeights() {
+    for (NetworkLayer& layer : layers) {
+        layer.weights.clear();
+        for (const Mat& blob : layer.blobs)
+            layer.weights.push_back(blob.type() == CV_32F ? Weights(blob.total(), [blob] { return valuesOf(blob); })
+                                                          : Weights());
+    }
+}
+
 Network readNetwork(dnn::Net& net) {
     Network network{std::vector<NetworkLayer>(1)};
     const bool hasSeveralInputs = inputLayerOf(net).names.size() > 1;
@@ -64,6 +78,7 @@ Network readNetwork(dnn::Net& net) {
         network.layers[id].connectedOutputs = static_cast<int>(ports.size());
     if (!connectedPorts[0].empty())
         network.inputCount = *connectedPorts[0].rbegin() + 1;
+    network.rereadWeights();
     return network;
 }
 

@@ -1,6 +1,8 @@
 // A cv::dnn::Net's layers and wiring, read through its public interface.
 #pragma once
 
+#include "graph/weights.hpp"
+
 #include <opencv2/dnn.hpp>
 
 #include <optional>
@@ -21,6 +23,8 @@ struct NetworkLayer {
     Ptr<dnn::Layer> original;
     std::vector<Pin> inputs;
     int connectedOutputs = 0;
+    // Each blob's values as they are when a graph first needs them. Empty for a blob that is not FP32.
+    std::vector<Weights> weights;
 
     // A program may have called a recurrent layer's setters, which only its own instance remembers.
     bool hasSetters() const { return type == "LSTM" || type == "RNN"; }
@@ -30,7 +34,13 @@ struct NetworkLayer {
 struct Network {
     std::vector<NetworkLayer> layers; // by id; the first only stands for the inputs
     int inputCount = 1;
+
+    // Later graphs get the blobs' values anew.
+    void rereadWeights();
 };
+
+// A blob's elements in order.
+std::vector<float> valuesOf(const Mat& blob);
 
 Network readNetwork(dnn::Net& net);
 

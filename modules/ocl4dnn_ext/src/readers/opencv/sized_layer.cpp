@@ -67,6 +67,7 @@ void instantiate(const NetworkLayer& source, SizedLayer& layer) {
     if (source.parameters) {
         layer.parameters = *source.parameters;
         layer.parameters.blobs = source.blobs;
+        layer.weights = source.weights;
         boundDetections(layer);
         dnn::LayerParams parameters = layer.parameters;
         if (source.canBeMadeAnew())

@@ -20,7 +20,8 @@ struct SizedLayer {
     std::string name;
     std::string type;
     bool isRecorded = false;
-    dnn::LayerParams parameters; // with blobs
+    dnn::LayerParams parameters;  // with blobs
+    std::vector<Weights> weights; // of those blobs
     Ptr<dnn::Layer> instance;
     bool ownsInstance = false; // or else it is the original Net's
     std::vector<Pin> pins;

@@ -1,5 +1,5 @@
 // docs/layers.md lists the types that the front end imports, and no others.
-#include "readers/opencv/import.hpp"
+#include "readers/opencv/import_graph.hpp"
 #include "readers/opencv/layer_records.hpp"
 #include "support/files.hpp"
 

@@ -1,0 +1,94 @@
+#include "fused_pairs.hpp"
+
+#include "bundled_selection.hpp"
+#include "cost_model.hpp"
+#include "verdicts.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+struct Pair {
+    size_t producer = 0; // indices of jobs
+    size_t consumer = 0;
+    Job fused;
+};
+
+bool isSameView(const Operand& a, const Operand& b) {
+    return a.storage == b.storage && a.offset == b.offset && a.shape == b.shape && a.strides == b.strides;
+}
+
+std::vector<Pair> findPairs(const Schedule& schedule, const Target& target) {
+    // A CPU has no launch to save, and its kernels cannot fuse them.
+    if (target.traits.isCpu)
+        return {};
+    const std::vector<Job>& jobs = schedule.jobs;
+    std::vector<std::vector<size_t>> users(schedule.storages.size());
+    for (size_t job = 0; job < jobs.size(); ++job)
+        jobs[job].forEachOperand(
+            [&](const Operand& operand, bool /*isOutput*/) { users[operand.storage].push_back(job); });
+
+    std::vector<Pair> pairs;
+    for (size_t job = 0; job < jobs.size(); ++job) {
+        const Job& producer = jobs[job];
+        const Operand& between = producer.task().outputs[0];
+        const std::vector<size_t>& both = users[between.storage];
+        if (schedule.storages[between.storage].role != Storage::Role::Intermediate || both.size() != 2)
+            continue;
+        const Job& consumer = jobs[both[1]];
+        if (producer.tasks.size() + consumer.tasks.size() > 2 || producer.task().outputs.size() > 1 ||
+            !isSameView(between, consumer.task().inputs[0]))
+            continue;
+        if (std::optional<Task> task = consumer.task().definition().fused(producer.task(), consumer.task())) {
+            Job fused{{std::move(*task)}, producer.layers};
+            fused.layers.insert(fused.layers.end(), consumer.layers.begin(), consumer.layers.end());
+            pairs.push_back({job, both[1], std::move(fused)});
+        }
+    }
+    return pairs;
+}
+
+bool isQuickerFused(const Pair& pair, const Schedule& schedule, const Target& target, const Precedents& precedents) {
+    const Job& producer = schedule.jobs[pair.producer];
+    const Job& consumer = schedule.jobs[pair.consumer];
+    if (const auto fuses = bundleFuses(pair.fused, producer, consumer, target))
+        return *fuses;
+    const Precedents weightsAlone{{}, precedents.packedWeights};
+    const auto best = [&](const Job& job) {
+        return rankConfigurations(job, target, weightsAlone).configurations.front();
+    };
+    const Configuration fused = best(pair.fused);
+    if (fused.microseconds >=
+        best(producer).microseconds + best(consumer).microseconds + queueingMicroseconds(target.traits))
+        return false;
+    const Recipe recipe = fused.recipe(pair.fused, target.traits);
+    if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(best(consumer).recipe(consumer, target.traits)))
+        return false;
+    // Few kernels can fuse, so a driver that breaks one is better served by the pair.
+    const std::optional<Verdict> verdict = storedVerdict(pair.fused, recipe, target);
+    return !verdict || verdict->passed;
+}
+
+} // namespace
+
+void fuseWhereQuicker(Schedule& schedule, const Target& target, const Precedents& precedents) {
+    std::vector<Job>& jobs = schedule.jobs;
+    for (Pair& pair : findPairs(schedule, target)) {
+        if (!isQuickerFused(pair, schedule, target, precedents))
+            continue;
+        schedule.storages[jobs[pair.producer].task().outputs[0].storage].elements = 0;
+        jobs[pair.producer].tasks.clear();
+        jobs[pair.consumer] = std::move(pair.fused);
+    }
+    jobs.erase(std::remove_if(jobs.begin(), jobs.end(), [](const Job& job) { return job.tasks.empty(); }), jobs.end());
+}
+
+std::vector<Job> jobsToTune(const Schedule& schedule, const Target& target) {
+    std::vector<Job> jobs = schedule.jobs;
+    for (Pair& pair : findPairs(schedule, target))
+        jobs.push_back(std::move(pair.fused));
+    return jobs;
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,14 @@
+// What the self-check has found of a recipe's programs on the target's device and driver.
+#pragma once
+
+#include "target.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// A failure bars the programs from every job. A pass holds for every job that reaches no other code paths.
+std::optional<Verdict> storedVerdict(const Job& job, const Recipe& recipe, const Target& target);
+void storeVerdict(const Job& job, const Configuration& configuration, const Verdict& verdict, Target& target);
+
+std::string barredText(const Configuration& configuration, const Verdict& verdict);
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace cv::ocl4dnn_ext {
+
+// Keeps a few blocks of pinned memory that were given back, for the next to ask. Thread-safe.
+class PinnedPool {
+public:
+    struct Block {
+        std::shared_ptr<unsigned char> memory;
+        size_t bytes = 0;
+    };
+
+    // The smallest that is large enough, or else one with no memory but the size to allocate.
+    Block take(size_t bytes);
+    void giveBack(Block block);
+
+private:
+    std::mutex mutex_;
+    std::vector<Block> blocks_; // by ascending size
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,170 @@
+#include "passes.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+// The shape that broadcasts to `to` as `side` does to `from`, where those two hold the same elements.
+std::optional<Shape> reshapedBroadcast(const Shape& side, const Shape& from, const Shape& to) {
+    std::optional<Shape> shape = reshapedStrides(from, broadcastStrides(side, denseStrides(side)), to);
+    for (size_t axis = 0; shape && axis < to.size(); ++axis)
+        (*shape)[axis] = (*shape)[axis] == 0 ? 1 : to[axis];
+    return shape;
+}
+
+// An Elementwise with one of its inputs singled out, and the way back from there through Reshapes.
+struct Link {
+    Node& consumer;
+    size_t input;
+    TensorId source;
+    std::vector<Node*> reshapes;
+};
+
+class Fuser {
+public:
+    explicit Fuser(GraphEditor& editor) : editor_(editor), graph_(editor.graph) {}
+
+    // Other Elementwise nodes come first, so that x * f(x) closes before it meets the producer of x. Among producers
+    // the last input's wins, since models name a residual sum's longer branch last.
+    Node* fuseOnce(Node& consumer) {
+        for (const bool wantsElementwise : {true, false}) {
+            for (size_t input = consumer.inputs.size(); input-- > 0;) {
+                const Link link = linkOf(consumer, input);
+                Node* producer = editor_.fusibleProducerOf(link.source);
+                if (producer && (producer->as<Elementwise>() != nullptr) == wantsElementwise &&
+                    producer->definition().takesEpilogue() && tryToFuse(*producer, link))
+                    return producer;
+            }
+        }
+        return nullptr;
+    }
+
+    // Reshaping a strided view takes a copy, which the node can be.
+    void readThroughViews(Node& consumer) {
+        for (size_t input = 0; input < consumer.inputs.size(); ++input) {
+            const Link link = linkOf(consumer, input);
+            const Node* producer = editor_.producerOf(link.source);
+            if (link.reshapes.empty() || !producer || !producer->as<StridedView>())
+                continue;
+            if (const std::optional<std::vector<Shape>> shapes = inputShapesAtSource(link)) {
+                const std::vector<TensorId> inputs = inputsAtSource(link, *shapes);
+                editor_.setInputs(consumer, inputs);
+                takeOverOutput(consumer, link, graph_.shapeOf(link.source));
+                return;
+            }
+        }
+    }
+
+private:
+    Link linkOf(Node& consumer, size_t input) {
+        Link link{consumer, input, consumer.inputs[input]};
+        for (Node* producer = editor_.fusibleProducerOf(link.source); producer && producer->as<Reshape>();
+             producer = editor_.fusibleProducerOf(link.source)) {
+            link.reshapes.push_back(producer);
+            link.source = producer->inputs[0];
+        }
+        return link;
+    }
+
+    bool isBroadcast(const Link& link) const {
+        return graph_.shapeOf(link.consumer.inputs[link.input]) != graph_.shapeOf(link.consumer.outputs[0]);
+    }
+
+    // What the consumer's inputs would be if it ran ahead of the Reshapes.
+    std::optional<std::vector<Shape>> inputShapesAtSource(const Link& link) const {
+        if (!link.reshapes.empty() && isBroadcast(link))
+            return std::nullopt;
+        std::vector<Shape> shapes;
+        for (const TensorId input : link.consumer.inputs) {
+            const std::optional<Shape> shape =
+                link.reshapes.empty()
+                    ? graph_.shapeOf(input)
+                    : reshapedBroadcast(graph_.shapeOf(input), graph_.shapeOf(link.consumer.outputs[0]),
+                                        graph_.shapeOf(link.source));
+            if (!shape)
+                return std::nullopt;
+            shapes.push_back(*shape);
+        }
+        return shapes;
+    }
+
+    std::vector<TensorId> inputsAtSource(const Link& link, const std::vector<Shape>& shapes) {
+        const Node& consumer = link.consumer;
+        std::vector<TensorId> inputs;
+        for (const TensorId input : consumer.inputs)
+            inputs.push_back(input == consumer.inputs[link.input]
+                                 ? link.source
+                                 : editor_.reshaped(input, shapes[inputs.size()], consumer.layers));
+        return inputs;
+    }
+
+    // `node` computes the consumer's output from now on, in `shape` and ahead of the link's Reshapes.
+    void takeOverOutput(Node& node, const Link& link, const Shape& shape) {
+        const TensorId output = link.consumer.outputs[0];
+        if (link.reshapes.empty()) {
+            editor_.setOutputs(node, {output});
+            return;
+        }
+        const TensorId early = graph_.addTensor({shape, graph_.tensors[output].type});
+        editor_.setOutputs(node, {early});
+        editor_.setInputs(*link.reshapes.front(), {early});
+        editor_.setOutputs(*link.reshapes.front(), {output});
+        for (size_t index = 1; index < link.reshapes.size(); ++index)
+            editor_.remove(*link.reshapes[index]);
+    }
+
+    // The consumer's expression over the producer's side inputs, followed by its own other inputs.
+    static Expression joined(const Node& producer, const Link& link) {
+        const Node& consumer = link.consumer;
+        std::vector<Expression> inputs;
+        int next = static_cast<int>(producer.epilogue.inputCount());
+        for (const TensorId input : consumer.inputs)
+            inputs.push_back(input == consumer.inputs[link.input] ? producer.epilogue : Expression::input(next++));
+        return consumer.epilogue.of(inputs);
+    }
+
+    bool tryToFuse(Node& producer, const Link& link) {
+        Node& consumer = link.consumer;
+        // Only an Elementwise is cheap enough to repeat for each element that a broadcast reaches.
+        if (isBroadcast(link) && !producer.as<Elementwise>())
+            return false;
+        const std::optional<std::vector<Shape>> shapes = inputShapesAtSource(link);
+        const Shape shape = graph_.shapeOf(link.source);
+        const auto isTaken = [&](const Shape& side) { return producer.definition().takesSideInput(side, shape); };
+        const Expression epilogue = joined(producer, link);
+        if (!shapes || !std::all_of(shapes->begin(), shapes->end(), isTaken) || !epilogue.fitsInAKernel())
+            return false;
+
+        std::vector<TensorId> sides = producer.sideInputs();
+        for (const TensorId input : inputsAtSource(link, *shapes))
+            if (input != link.source)
+                sides.push_back(input);
+        editor_.setEpilogue(producer, epilogue, sides);
+        for (const std::string& layer : consumer.layers)
+            if (std::find(producer.layers.begin(), producer.layers.end(), layer) == producer.layers.end())
+                producer.layers.push_back(layer);
+        takeOverOutput(producer, link, shape);
+        editor_.remove(consumer);
+        return true;
+    }
+
+    GraphEditor& editor_;
+    Graph& graph_;
+};
+
+} // namespace
+
+void fuseElementwise(GraphEditor& editor) {
+    Fuser fuser(editor);
+    for (size_t index = 0, count = editor.graph.nodes.size(); index < count; ++index) {
+        for (Node* node = &editor.graph.nodes[index]; node && node->as<Elementwise>();) {
+            Node* fused = fuser.fuseOnce(*node);
+            if (!fused)
+                fuser.readThroughViews(*node);
+            node = fused;
+        }
+    }
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,98 @@
+// Builds a graph from a model's tensors. Each keeps whatever axis order its producer left it in until a reader needs
+// another, so images stay channels-last throughout and SSD's Permute costs nothing.
+#pragma once
+
+#include "graph.hpp"
+
+#include <map>
+#include <stdexcept>
+
+namespace cv::ocl4dnn_ext {
+
+// A tensor as the model sees it.
+struct Value {
+    TensorId tensor = -1;
+    Shape shape;
+    Shape order; // the graph's axis i is the model's axis order[i]
+
+    int rank() const { return static_cast<int>(shape.size()); }
+    int positionOf(int axis) const { return inverseOrder(order)[axis]; }
+};
+
+// Thrown for a form of a layer that the graph cannot express. The message completes "TYPE with ...".
+class Unsupported : public std::runtime_error {
+public:
+    using runtime_error::runtime_error;
+};
+
+inline void unsupportedIf(bool condition, const std::string& form) {
+    if (condition)
+        throw Unsupported(form);
+}
+
+// [batch][...][channel]
+Shape channelsLast(int rank);
+
+// The order to combine these in: that of one which lies otherwise than the model's, if any does.
+Shape commonOrder(const std::vector<Value>& values);
+
+// The nearest order to the value's own in which `axes` are neighbours.
+Shape orderJoining(const Value& value, const Shape& axes);
+
+class GraphBuilder {
+public:
+    GraphBuilder() = default;
+    GraphBuilder(const GraphBuilder&) = delete;
+    GraphBuilder& operator=(const GraphBuilder&) = delete;
+
+    // New nodes stand for this layer.
+    void setLayer(const std::string& name) { layers_ = {name}; }
+
+    Value input(const Shape& shape);
+    Value constant(const Shape& shape, Weights values);
+    Value constant(const Shape& shape, std::vector<float> values) {
+        return constant(shape, Weights(std::move(values)));
+    }
+    // In the model's order; empty unless the value is a constant.
+    Weights constantOf(const Value& value);
+    bool isConstant(const Value& value) const { return graph_.tensors[value.tensor].constant.has_value(); }
+    // Null for inputs and constants.
+    const Node* producerOf(TensorId tensor) { return editor_.producerOf(tensor); }
+    const Shape& shapeOf(TensorId tensor) const { return graph_.shapeOf(tensor); }
+
+    Value ordered(const Value& value, const Shape& order);
+    Value plain(const Value& value) { return ordered(value, identityOrder(value.rank())); }
+    Value reshaped(const Value& value, const Shape& shape);
+    // Reads the elements in the order in which they lie as a tensor of another shape and order.
+    Value reinterpreted(const Value& value, const Shape& shape, const Shape& order);
+    // With axes of size 1 in front.
+    Value withRank(const Value& value, int rank);
+    static Value transposed(const Value& value, const Shape& axes);
+
+    // The inputs must have the orders that the operation needs.
+    Value add(Operation operation, const std::vector<Value>& inputs, const Shape& shape, const Shape& order,
+              ElementType type = ElementType::Float32);
+    // For an operation whose tensors all lie in the model's order.
+    std::vector<Value> addPlain(Operation operation, const std::vector<Value>& inputs,
+                                const std::vector<Shape>& outputs);
+
+    // The inputs have one rank and any orders, and broadcast along their axes of size 1. The result is FP32.
+    Value elementwise(const Expression& expression, const std::vector<Value>& inputs);
+    // Converts a value of another type.
+    Value asFloats(const Value& value);
+    // Repeats along the axes of size 1.
+    Value broadcast(const Value& value, const Shape& shape);
+    // Keeps `shape` elements, from `starts` in `steps`.
+    Value sliced(const Value& value, const Shape& starts, const Shape& steps, const Shape& shape);
+
+    Graph finish(const std::vector<Value>& outputs);
+
+private:
+    Graph graph_;
+    GraphEditor editor_{graph_};
+    std::vector<std::string> layers_;
+    // Readers that want one order share one tensor, which lets sibling convolutions merge.
+    std::map<std::pair<TensorId, Shape>, TensorId> transpositions_;
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,34 @@
+// For the self-check's inputs and weights.
+#pragma once
+
+#include "weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace cv::ocl4dnn_ext {
+
+// The standard's distributions differ between libraries.
+inline float uniform(std::minstd_rand& random, float low, float high) {
+    return low + (high - low) * static_cast<float>(random() % (1 << 24)) / (1 << 24);
+}
+
+inline bool isWild(float value) {
+    return !(std::abs(value) < 1e15F);
+}
+
+inline void tame(std::vector<float>& values) {
+    std::replace_if(values.begin(), values.end(), isWild, 0.0F);
+}
+
+// A kernel may rightly multiply the padding by a weight that is no number, and must not be barred for it.
+inline void tame(Weights& weights) {
+    if (std::any_of(weights.values().begin(), weights.values().end(), isWild)) {
+        std::vector<float> tamed = weights.values();
+        tame(tamed);
+        weights = Weights(std::move(tamed));
+    }
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,205 @@
+#include "convolution.hpp"
+
+#include "graph/host_arena.hpp"
+#include "graph/seeding.hpp"
+#include "ops/product/product_epilogue.hpp"
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+// Calls weightAt(channel in group, tap) for one column.
+template <typename WeightAt>
+double sumOf(const Window& window, const Operand& input, int firstChannel, int channels, const Shape& at,
+             const HostArena& arena, const WeightAt& weightAt) {
+    double sum = 0;
+    window.forEachTap(input.shape, at, [&](int tap, int y, int x) {
+        const int pixel = input.offsetOf({at[0], y, x, firstChannel});
+        for (int channel = 0; channel < channels; ++channel)
+            sum += double{arena.load(input, pixel + channel * input.strides[3])} * weightAt(channel, tap);
+    });
+    return sum;
+}
+
+float filtered(const FusedDepthwise& depthwise, const Operand& input, int channel, const Shape& at,
+               const HostArena& arena) {
+    const float* weights = &depthwise.weights.values()[static_cast<size_t>(channel) * depthwise.window.taps()];
+    const double sum =
+        sumOf(depthwise.window, input, channel, 1, at, arena, [&](int /*channel*/, int tap) { return weights[tap]; });
+    return depthwise.activation(static_cast<float>(sum + depthwise.bias[channel]));
+}
+
+double sumOf(const Task& task, int column, const Shape& at, const HostArena& arena) {
+    const Convolution& convolution = *task.as<Convolution>();
+    const Window& window = convolution.window;
+    const Operand& input = task.inputs[0];
+    const int channels = input.shape[3] / convolution.groups;
+    const int firstChannel = column / (convolution.columns() / convolution.groups) * channels;
+    if (convolution.weights.empty())
+        return sumOf(window, input, firstChannel, channels, at, arena, [&](int channel, int tap) {
+            return arena.loadAt(task.inputs[1], {column, tap / window.x.size, tap % window.x.size, channel});
+        });
+    const float* weights = &convolution.weights.values()[static_cast<size_t>(column) * channels * window.taps()];
+    if (!convolution.fusedDepthwise)
+        return sumOf(window, input, firstChannel, channels, at, arena,
+                     [&](int channel, int tap) { return weights[channel * window.taps() + tap]; });
+    double sum = 0;
+    for (int channel = 0; channel < channels; ++channel)
+        sum += double{filtered(*convolution.fusedDepthwise, input, channel, at, arena)} * weights[channel];
+    return sum;
+}
+
+int depthOf(const Task& task) {
+    const Convolution& convolution = *task.as<Convolution>();
+    return convolution.window.taps() * task.inputs[0].shape[3] / convolution.groups;
+}
+
+bool canBeFused(const Task& depthwise) {
+    constexpr int mostTaps = 9;
+    const auto* convolution = depthwise.as<Convolution>();
+    const Operand& input = depthwise.inputs[0];
+    return convolution && convolution->isDepthwise(input.shape) && !convolution->weights.empty() &&
+           convolution->window.taps() <= mostTaps && depthwise.epilogue.asRectifier() &&
+           input.type == depthwise.outputs[0].type && input.holdsVectors(16 / input.elementBytes());
+}
+
+bool isPointwise(const Task& task) {
+    const Convolution& convolution = *task.as<Convolution>();
+    const Shape& input = task.inputs[0].shape;
+    return convolution.groups == 1 && convolution.window == Window() && !convolution.weights.empty() &&
+           std::equal(input.begin(), input.end() - 1, task.outputs[0].shape.begin());
+}
+
+class ConvolutionDefinition final : public Definition {
+    std::string describe(const Task& task) const override {
+        const Convolution& convolution = *task.as<Convolution>();
+        const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
+        return (depthwise ? "depthwise " + ocl4dnn_ext::describe(depthwise->window) + " then " : "") + "convolution " +
+               ocl4dnn_ext::describe(convolution.window) + " groups " + std::to_string(convolution.groups) +
+               (convolution.weights.empty() ? " computed" : "");
+    }
+
+    ElementFunction reference(const Task& task, const HostArena& arena) const override {
+        return [&](size_t output, const Shape& at) {
+            const int column = at[3] + (output == 0 ? 0 : task.outputs[0].shape[3]);
+            return static_cast<float>(sumOf(task, column, at, arena) + task.as<Convolution>()->bias[column]);
+        };
+    }
+
+    double arithmeticOf(const Task& task) const override {
+        const Convolution& convolution = *task.as<Convolution>();
+        const double filtering = convolution.fusedDepthwise ? convolution.fusedDepthwise->window.taps() : 0;
+        return 2.0 * depthOf(task) * (1 + filtering / convolution.columns());
+    }
+
+    bool takesEpilogue() const override { return true; }
+    bool takesSideInput(const Shape& side, const Shape& output) const override {
+        return fitsProductEpilogue(side, output);
+    }
+
+    bool accepts(const Operand& view, Use use) const override {
+        const Shape& shape = view.shape;
+        if (use == Use::OtherInput)
+            return reshapedStrides(shape, view.strides, {shape[0], shape[1] * shape[2], shape[3]}).has_value();
+        return (use == Use::FirstInput && shape[3] <= fewChannels) || hasEvenlySpacedPixels(view);
+    }
+
+    // Matrix units multiply halves four times as fast, which pays for converting a large product's input.
+    bool isWorthHalves(const Graph& graph, const Node& node) const override {
+        const Convolution& convolution = *node.as<Convolution>();
+        const Window& window = convolution.window;
+        const Shape& input = graph.shapeOf(node.inputs[0]);
+        const double usesOfEach =
+            1.0 * convolution.columns() / convolution.groups * window.taps() / window.y.stride / window.x.stride;
+        return input[3] / convolution.groups >= 32 && usesOfEach >= 256 &&
+               usesOfEach * static_cast<double>(elementCount(input)) >= 3e8;
+    }
+
+    // One program serves the launch, so its tasks must agree on their types and on how they may load their input.
+    bool canJoin(const Job& job, const Task& task) const override {
+        const auto kindOf = [](const Task& each) {
+            const Operand& input = each.inputs[0];
+            std::vector<ElementType> types{each.outputs[0].type, each.outputs.back().type};
+            for (const Operand& operand : each.inputs)
+                types.push_back(operand.type);
+            return std::pair(types, input.holdsVectors(16 / input.elementBytes()));
+        };
+        // The kernel for planar first layers takes one at a time.
+        return job.tasks.size() < MOST_PROBLEMS && kindOf(job.task()) == kindOf(task) &&
+               job.task().inputs[0].strides[3] == 1 && task.inputs[0].strides[3] == 1;
+    }
+
+    std::optional<Task> fused(const Task& producer, const Task& consumer) const override {
+        if (!canBeFused(producer) || !isPointwise(consumer))
+            return std::nullopt;
+        const Convolution& depthwise = *producer.as<Convolution>();
+        Task both = consumer;
+        both.as<Convolution>()->fusedDepthwise = std::make_shared<FusedDepthwise>(
+            FusedDepthwise{depthwise.window, depthwise.weights, depthwise.bias, *producer.epilogue.asRectifier()});
+        both.inputs[0] = producer.inputs[0];
+        return both;
+    }
+
+    CheckRules checkRules(const Task& task) const override {
+        const Convolution& convolution = *task.as<Convolution>();
+        const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
+        const float input = depthwise ? std::max(1.0F, depthwise->weights.largest() / 4) : 1;
+        const float weight = convolution.weights.empty() ? 1 : convolution.weights.largest();
+        return {input * weight * std::sqrt(static_cast<float>(depthOf(task))) / 4};
+    }
+
+    void tameWeights(Task& task) const override {
+        Convolution& convolution = *task.as<Convolution>();
+        tame(convolution.weights);
+        if (convolution.fusedDepthwise) {
+            const auto depthwise = std::make_shared<FusedDepthwise>(*convolution.fusedDepthwise);
+            tame(depthwise->weights);
+            convolution.fusedDepthwise = depthwise;
+        }
+    }
+};
+
+} // namespace
+
+const Definition& Convolution::definition() {
+    static const ConvolutionDefinition definition;
+    return definition;
+}
+
+Value convolved(const Value& input, const Window& window, const Value& weights, const std::optional<Value>& bias,
+                const Shape& output, GraphBuilder& builder) {
+    Convolution convolution{window, input.shape[1] / weights.shape[1], builder.constantOf(weights),
+                            std::vector<float>(output[1])};
+    if (bias && builder.isConstant(*bias))
+        convolution.bias = builder.constantOf(*bias).values();
+    std::vector<Value> others;
+    if (!builder.isConstant(weights))
+        others.push_back(asImage(weights, builder));
+    Value sums = addWindowed(std::move(convolution), input, output, builder, others);
+    if (!bias || builder.isConstant(*bias))
+        return sums;
+    Shape perChannel(output.size(), 1);
+    perChannel[1] = output[1];
+    return builder.elementwise(Expression::input(0) + Expression::input(1),
+                               {sums, builder.reshaped(*bias, perChannel)});
+}
+
+Value timesWeights(const Value& input, int axis, Weights weights, std::vector<float> bias, const Shape& output,
+                   GraphBuilder& builder) {
+    const int rows = elementCount(input.shape, 0, axis);
+    const int depth = elementCount(input.shape, axis, input.shape.size());
+    const int columns = static_cast<int>(bias.size());
+    unsupportedIf(weights.size() != bias.size() * depth || elementCount(output) != std::int64_t{rows} * columns,
+                  "weights for another size of input");
+    Convolution convolution{{}, 1, std::move(weights), std::move(bias)};
+
+    // A window as large as the image reads it as it lies.
+    const bool readsImage = axis == 1 && input.order == channelsLast(4);
+    if (readsImage)
+        convolution.window = {{input.shape[2]}, {input.shape[3]}};
+    const Value image =
+        readsImage ? input : builder.reinterpreted(builder.plain(input), {rows, depth, 1, 1}, channelsLast(4));
+    const Value product = builder.add(std::move(convolution), {image}, {rows, columns, 1, 1}, channelsLast(4));
+    return builder.reinterpreted(product, output, identityOrder(output.size()));
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,82 @@
+#include "convolution.hpp"
+#include "convolution_passes.hpp"
+
+#include "graph/evaluation.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+using Term = Expression::Term;
+
+// Empty unless the term is a constant that varies along no other axis.
+std::vector<float> perChannel(const Graph& graph, const Node& node, const Term& term) {
+    const int channels = node.as<Convolution>()->columns();
+    if (term.kind == Term::Constant) {
+        std::vector<float> repeated(channels, term.constant);
+        return repeated;
+    }
+    if (term.kind != Term::Input || term.index == 0)
+        return {};
+    const Tensor& side = graph.tensors[node.sideInputs()[term.index - 1]];
+    return side.constant && side.shape == Shape{1, 1, 1, channels} ? side.constant->values() : std::vector<float>();
+}
+
+// Moves the epilogue's one use of the sums into `scales` and the bias, if it is a scale or a shift.
+bool foldOneStep(GraphEditor& editor, Node& node, std::vector<float>& scales) {
+    const Term sums;
+    const std::vector<Expression::Step>& steps = node.epilogue.steps();
+    const auto step = std::find_if(steps.begin(), steps.end(), [&](const Expression::Step& each) {
+        return std::find(each.operands.begin(), each.operands.end(), sums) != each.operands.end();
+    });
+    if (step == steps.end() || node.epilogue.usesOf(sums) != 1 || step->function > Function::Divide)
+        return false;
+    const bool sumsLead = step->operands[0] == sums;
+    const std::vector<float> values = perChannel(editor.graph, node, step->operands[sumsLead ? 1 : 0]);
+    if (values.empty() || (step->function == Function::Divide && !sumsLead))
+        return false;
+
+    std::vector<float>& bias = node.as<Convolution>()->bias;
+    for (size_t column = 0; column < bias.size(); ++column) {
+        const auto applied = [&](float x) {
+            return evaluate(step->function, sumsLead ? Operands{x, values[column]} : Operands{values[column], x});
+        };
+        bias[column] = applied(bias[column]);
+        if (step->function == Function::Multiply || step->function == Function::Divide)
+            scales[column] = applied(scales[column]);
+        else if (step->function == Function::Subtract && !sumsLead)
+            scales[column] = -scales[column];
+    }
+    editor.setEpilogue(node, node.epilogue.after(static_cast<int>(step - steps.begin())), node.sideInputs());
+    return true;
+}
+
+Weights withScaledColumns(const Weights& weights, const std::vector<float>& scales) {
+    return weights.derived("columns times " + digestOfValues(scales), weights.size(), [=] {
+        std::vector<float> values = weights.values();
+        const size_t depth = values.size() / scales.size();
+        for (size_t column = 0; column < scales.size(); ++column)
+            for (size_t i = column * depth; i < (column + 1) * depth; ++i)
+                values[i] *= scales[column];
+        return values;
+    });
+}
+
+} // namespace
+
+void foldAffines(GraphEditor& editor) {
+    for (Node& node : editor.graph.nodes) {
+        auto* convolution = node.as<Convolution>();
+        if (!convolution || convolution->weights.empty())
+            continue;
+        const std::vector<float> ones(convolution->columns(), 1);
+        std::vector<float> scales = ones;
+        while (foldOneStep(editor, node, scales))
+            continue;
+        if (scales != ones)
+            convolution->weights = withScaledColumns(convolution->weights, scales);
+    }
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ops/window/window.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// A depthwise convolution that a product's input passes through as it is loaded. The product's own window is then 1x1.
+struct FusedDepthwise {
+    Window window;
+    Weights weights; // [channel][tap]
+    std::vector<float> bias;
+    Rectifier activation;
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,23 @@
+// Names for the core's tunables.
+#pragma once
+
+#include "tuning/sweep.hpp"
+
+namespace cv::ocl4dnn_ext::test {
+
+inline Defines tiled(int tileRows, int tileColumns, int threadRows, int threadColumns, int step, int split) {
+    return {{"TILE_ROWS", tileRows},           {"TILE_COLUMNS", tileColumns}, {"THREAD_ROWS", threadRows},
+            {"THREAD_COLUMNS", threadColumns}, {"DEPTH_STEP", step},          {"DEPTH_SPLIT", split}};
+}
+
+inline Defines matrix(int rowFragments, int columnBlocks, int rowSubgroups, int columnSubgroups, int split,
+                      int stages) {
+    return {{"ROW_FRAGMENTS", rowFragments},       {"COLUMN_BLOCKS", columnBlocks}, {"ROW_SUBGROUPS", rowSubgroups},
+            {"COLUMN_SUBGROUPS", columnSubgroups}, {"DEPTH_SPLIT", split},          {"STAGES", stages}};
+}
+
+inline Defines direct(int rows, int vectors, const Target& target) {
+    return {{"ROWS", rows}, {"VECTORS", vectors}, {"VECTOR", target.traits.vectorWidth}};
+}
+
+} // namespace cv::ocl4dnn_ext::test

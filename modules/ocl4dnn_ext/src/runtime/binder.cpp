@@ -1,0 +1,102 @@
+#include "binder.hpp"
+
+#include "common/error.hpp"
+#include "compiler/bundled_selection.hpp"
+#include "compiler/footprint.hpp"
+#include "compiler/fused_pairs.hpp"
+#include "ops/optimize.hpp"
+#include "tuning/tuner.hpp"
+
+#include <algorithm>
+
+namespace cv::ocl4dnn_ext {
+
+std::unique_ptr<Plan> Binder::bind(Graph graph, ElementType storage, Workspace& workspace) {
+    Schedule schedule = scheduleOf(std::move(graph), storage);
+    if (options_.tuningSeconds > 0)
+        tuneNewJobs(schedule);
+    // Weights stay on the device for as long as some plan uses them.
+    std::set<std::string>& packed = precedents_.packedWeights;
+    for (auto key = packed.begin(); key != packed.end();)
+        key = target_.device.isShared(*key) ? std::next(key) : packed.erase(key);
+
+    const std::vector<Choice> choices = choose(schedule, SelfCheck::Run);
+    for (size_t job = 0; observer_ && job < choices.size(); ++job)
+        observer_(schedule.jobs[job], choices[job]);
+    std::unique_ptr<Plan> plan = makeDevicePlan(std::move(schedule), choices, target_, workspace);
+    packed.insert(plan->weightKeys().begin(), plan->weightKeys().end());
+    return plan;
+}
+
+std::vector<ForeseenStep> Binder::foresee(Graph graph, ElementType storage) {
+    Schedule schedule = scheduleOf(std::move(graph), storage);
+    const std::vector<Choice> choices = choose(schedule, SelfCheck::AssumePassed);
+    std::vector<ForeseenStep> steps;
+    for (size_t job = 0; job < choices.size(); ++job) {
+        ForeseenStep& step = steps.emplace_back(ForeseenStep{schedule.jobs[job].layers, "cpu"});
+        if (const Configuration* configuration = choices[job].first()) {
+            step.kernel = configuration->text();
+            for (Launch& launch : configuration->recipe(schedule.jobs[job], target_.traits).launches)
+                step.programs.push_back(std::move(launch.program));
+        }
+    }
+    return steps;
+}
+
+Schedule Binder::scheduleOf(Graph graph, ElementType storage) const {
+    optimize(graph, storage);
+    Schedule schedule = place(std::move(graph));
+    requireRoomFor(schedule, target_);
+    return schedule;
+}
+
+void Binder::tuneNewJobs(const Schedule& schedule) {
+    if (target_.bundle) {
+        logWarningOnce("nothing is tuned, since the bundle fixes the kernels. Tune first, and then make the bundle");
+        return;
+    }
+    const std::vector<Job> jobs = jobsToTune(schedule, target_);
+    std::vector<Job> untuned;
+    std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(untuned),
+                 [&](const Job& job) { return !tunedJobs_.find(describe(job)); });
+    for (const Job& job : untuned)
+        tunedJobs_.insert(describe(job));
+    const auto jobsInUse = [&] {
+        Schedule fused = schedule;
+        fuseWhereQuicker(fused, target_);
+        return fused.jobs;
+    };
+    if (!untuned.empty())
+        tune(untuned, target_, options_.tuningSeconds, options_.tuningProgress, jobsInUse);
+}
+
+std::vector<Choice> Binder::choose(Schedule& schedule, SelfCheck check) {
+    fuseWhereQuicker(schedule, target_, precedents_);
+    const std::vector<Job>& jobs = schedule.jobs;
+    std::vector<Choice> choices;
+    for (const Job& job : jobs) {
+        Choice& choice = choices.emplace_back(rankConfigurations(job, target_, precedents_));
+        if (choice.first())
+            precedents_.configurations.insert(choice.first()->text());
+        applyBundle(job, target_, choice);
+    }
+    fitToDevice(schedule, choices, target_);
+    for (size_t job = 0; job < jobs.size(); ++job) {
+        choices[job] = firstThatPasses(jobs[job], std::move(choices[job]), target_, check);
+        if (!choices[job].first())
+            reportCpuStep(jobs[job], choices[job]);
+    }
+    return choices;
+}
+
+void Binder::reportCpuStep(const Job& job, Choice& choice) const {
+    const auto* layer = job.as<HostLayer>();
+    choice.fallbackReasons.push_back(layer ? layer->reason
+                                           : "no kernel for it works on " + target_.device.identity().name);
+    const std::string name = job.layers.empty() ? "a copy" : "layer '" + job.layers.front() + "'";
+    if (options_.strict)
+        fail(name + " would run on the CPU, which strict mode forbids: " + choice.fallbackReasons.front());
+    logWarningOnce(name + " runs on the CPU: " + choice.fallbackReasons.back());
+}
+
+} // namespace cv::ocl4dnn_ext

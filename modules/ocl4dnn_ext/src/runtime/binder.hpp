@@ -1,0 +1,44 @@
+// Turns a network's graph at one input size into a plan. What does not depend on the size is done for the first, and
+// found again for the others: programs, packed weights and the self-check's verdicts.
+#pragma once
+
+#include "common/recently_used.hpp"
+#include "plan.hpp"
+#include "tuning/self_check.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+struct ForeseenStep {
+    std::vector<std::string> layers;
+    std::string kernel; // as in a report
+    std::vector<ProgramSource> programs;
+};
+
+class Binder {
+public:
+    // Both must outlive this.
+    Binder(const Options& options, Target& target) : options_(options), target_(target) {}
+
+    // Hears every job of each plan that is bound from now on.
+    using ChoiceObserver = std::function<void(const Job&, const Choice&)>;
+    void observeChoices(ChoiceObserver observer) { observer_ = std::move(observer); }
+
+    // `storage` is as for optimize(). In strict mode, throws a cv::Exception rather than leave a job to the CPU.
+    std::unique_ptr<Plan> bind(Graph graph, ElementType storage, Workspace& workspace);
+    // The steps that bind() would give if no kernel failed its self-check. Builds and runs nothing.
+    std::vector<ForeseenStep> foresee(Graph graph, ElementType storage);
+
+private:
+    Schedule scheduleOf(Graph graph, ElementType storage) const;
+    void tuneNewJobs(const Schedule& schedule);
+    std::vector<Choice> choose(Schedule& schedule, SelfCheck check);
+    void reportCpuStep(const Job& job, Choice& choice) const;
+
+    const Options& options_;
+    Target& target_;
+    ChoiceObserver observer_;
+    RecentlyUsed<> tunedJobs_{4096};
+    Precedents precedents_;
+};
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,14 @@
+// What the options and the environment together ask for.
+#pragma once
+
+#include "compiler/target.hpp"
+
+#include <opencv2/ocl4dnn_ext.hpp>
+
+namespace cv::ocl4dnn_ext {
+
+// Both throw a cv::Exception that names what is wrong.
+Options validated(Options options);
+Target targetFor(const Options& options, Device& device);
+
+} // namespace cv::ocl4dnn_ext

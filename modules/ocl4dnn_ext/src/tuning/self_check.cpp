@@ -1,0 +1,42 @@
+#include "self_check.hpp"
+
+#include "compiler/verdicts.hpp"
+#include "test_bench.hpp"
+
+#include <utility>
+
+namespace cv::ocl4dnn_ext {
+
+Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck check) {
+    // A driver that breaks this many of a family's configurations will break the other hundred too.
+    constexpr int mostFailuresInFamily = 3;
+    const std::vector<Configuration> ranked = std::exchange(choice.configurations, {});
+    std::optional<TestBench> bench;
+    std::map<const Family*, int> failures;
+    std::set<std::string> tried;
+    std::vector<std::pair<const Configuration*, Verdict>> newVerdicts;
+    for (const Configuration& configuration : ranked) {
+        if ((failures[configuration.family] >= mostFailuresInFamily && configuration.microseconds < lastResort) ||
+            !tried.insert(configuration.text()).second)
+            continue;
+        std::optional<Verdict> verdict = storedVerdict(job, configuration.recipe(job, target.traits), target);
+        if (!verdict && check == SelfCheck::Run) {
+            verdict = (bench ? *bench : bench.emplace(job, target)).check(configuration);
+            newVerdicts.emplace_back(&configuration, *verdict);
+            choice.data = bench->data();
+        }
+        if (!verdict || verdict->passed) {
+            choice.configurations = {configuration};
+            break;
+        }
+        ++failures[configuration.family];
+        choice.fallbackReasons.push_back(barredText(configuration, *verdict));
+    }
+    // When nothing passes, the fault may be a lost device rather than the kernels, and must not outlast it.
+    if (choice.first())
+        for (const auto& [configuration, verdict] : newVerdicts)
+            storeVerdict(job, *configuration, verdict, target);
+    return choice;
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,100 @@
+// What one more input size costs a Net that has run at another, as the driver sees it.
+#include "faulty_driver.hpp"
+#include "support/files.hpp"
+#include "support/reference.hpp"
+
+#include <gtest/gtest.h>
+#include <opencv2/ocl4dnn_ext.hpp>
+
+namespace {
+
+namespace engine = cv::ocl4dnn_ext;
+using faulty_driver::ledger;
+using faulty_driver::settings;
+
+// The parameter says whether the device shares the host's memory.
+class Sizes : public testing::TestWithParam<bool> {
+protected:
+    Sizes() {
+        faulty_driver::replug();
+        settings().claimsGpu = true;
+        settings().claimsSharedMemory = GetParam();
+        builder.convolution("first", builder.input(), 3, 32, {{"kernel_size", 3}, {"stride", 2}});
+        builder.convolution("wide", builder.add("ReLU", "relu", {"first"}), 32, 256, {{"kernel_size", 3}});
+        builder.add("Pooling", "pool", {builder.batchNorm("bn", "wide", 256)},
+                    {{"pool", "ave"}, {"global_pooling", true}});
+        builder.scale("scores", builder.add("Softmax", "softmax", {builder.innerProduct("fc", "pool", 256, 64)}), 64);
+
+        engine::Options options;
+        options.strict = true;
+        options.subgroups = false;
+        options.cacheDirectory = (support::scratchFolder() / (GetParam() ? "shared sizes" : "sizes")).string();
+        net = builder.build();
+        engine::accelerate(net, options);
+    }
+    ~Sizes() override {
+        net = {};
+        settings() = {};
+    }
+
+    // Returns the bytes that crossed to or from the device beside the input.
+    size_t run(int batch, int side) {
+        const cv::Mat input = support::randomTensor({batch, 3, side, side}, side);
+        cv::dnn::Net stock = builder.build();
+        stock.setInput(input);
+        ledger().copiedBytes = 0;
+        net.setInput(input);
+        EXPECT_EQ(support::compareTensors(net.forward(), stock.forward(), support::Accuracy::Fp32).mismatch, "");
+        return ledger().copiedBytes - (GetParam() ? 0 : input.total() * sizeof(float));
+    }
+
+    support::NetBuilder builder;
+    cv::dnn::Net net;
+};
+
+TEST_P(Sizes, ANewOneMovesNoWeightsAndRepeatsNoCheck) {
+    run(2, 19);
+    const std::vector<std::pair<int, int>> sizes{{3, 19}, {2, 23}, {1, 19}, {5, 21}, {2, 27}, {3, 25}};
+    int unchecked = 0;
+    for (const auto& [batch, side] : sizes) {
+        const int programs = ledger().builtPrograms;
+        const size_t weightBytes = engine::report(net).weightBytes;
+        const size_t bytes = run(batch, side);
+        EXPECT_EQ(engine::report(net).weightBytes, weightBytes);
+        // The outputs and the constants are all that is left, and a check would move more than that.
+        if (ledger().builtPrograms == programs) {
+            EXPECT_LT(bytes, 4096U) << batch << " at " << side;
+            ++unchecked;
+        }
+    }
+    EXPECT_GE(unchecked, 3);
+}
+
+TEST_P(Sizes, CyclingThroughThemBindsEachOnceAndKeepsOneArena) {
+    size_t largestArena = 0;
+    for (int batch = 1; batch <= 32; ++batch) {
+        run(batch, 9);
+        largestArena = std::max(largestArena, engine::report(net).workingBytes);
+    }
+    const std::map<std::string, int> objects = ledger().references;
+    const size_t live = ledger().peakBytes = ledger().liveBytes;
+    for (int batch = 1; batch <= 32; ++batch)
+        EXPECT_LT(run(batch, 9), 1024 + 256 * batch + 512U);
+    EXPECT_EQ(ledger().references.at("kernel"), objects.at("kernel"));
+    EXPECT_LT(live, engine::report(net).weightBytes + 3 * largestArena);
+    EXPECT_LT(ledger().peakBytes, live + largestArena);
+}
+
+TEST_P(Sizes, MemoryShrinksOnceALargeOneIsForgotten) {
+    run(8, 41);
+    const size_t arena = engine::report(net).workingBytes;
+    const size_t large = ledger().liveBytes;
+    for (int batch = 1; batch <= 64; ++batch)
+        run(batch, 7);
+    EXPECT_LT(ledger().liveBytes, large - arena / 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(Memory, Sizes, testing::Bool(),
+                         [](const auto& each) { return each.param ? "Shared" : "OfItsOwn"; });
+
+} // namespace

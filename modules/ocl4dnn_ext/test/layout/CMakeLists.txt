@@ -1,0 +1,1 @@
+add_python_test(layout "${CMAKE_CURRENT_SOURCE_DIR}")
