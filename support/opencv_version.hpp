@@ -10,6 +10,13 @@ namespace support {
 
 using Shape = std::vector<int>;
 
+//! As a layer's own functions take it.
+#if CV_VERSION_MAJOR >= 5
+using StockShape = cv::MatShape;
+#else
+using StockShape = cv::dnn::MatShape;
+#endif
+
 //! OpenCV 5 has no importer for Caffe or Darknet.
 inline bool canRead(const std::string& model) {
     const std::string extension = model.substr(model.rfind('.') + 1);

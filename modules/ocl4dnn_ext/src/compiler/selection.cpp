@@ -52,7 +52,7 @@ Choice tunedAmong(const std::vector<Configuration>& offered, const Job& job, con
             .push_back({same->tunables, entry.microseconds, same->family, entry.origin});
     }
     if (tuned.configurations.empty() && !outdated.empty())
-        tuned.fallbackReasons.emplace_back("its tuning was measured on another version of the kernel");
+        tuned.fallbackReasons.emplace_back("its tuning was measured on another version of the kernel's source");
     tuned.configurations.insert(tuned.configurations.end(), outdated.begin(), outdated.end());
     return tuned;
 }

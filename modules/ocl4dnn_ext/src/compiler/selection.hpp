@@ -13,6 +13,7 @@ struct Choice {
     std::vector<Configuration> configurations;
     std::vector<std::string> fallbackReasons;
     std::vector<Buffer> data; // saves packing the checked weights again
+    bool hasBarred = false;   // a kernel failed its self-check just now
 
     const Configuration* first() const { return configurations.empty() ? nullptr : &configurations.front(); }
 };

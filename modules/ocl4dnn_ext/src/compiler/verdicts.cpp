@@ -69,6 +69,10 @@ void storeVerdict(const Job& job, const Configuration& configuration, const Verd
     target.configurations.storeVerdict(subjectOfPass(recipe), {true, list});
 }
 
+void forgetPasses(const Recipe& recipe, Target& target) {
+    target.configurations.storeVerdict(subjectOfPass(recipe), {true, ""});
+}
+
 std::string barredText(const Configuration& configuration, const Verdict& verdict) {
     return "kernel '" + configuration.text() + "' is barred: " + verdict.reason;
 }

@@ -1,32 +1,34 @@
 #include "pinned_pool.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 namespace cv::ocl4dnn_ext {
 
 PinnedPool::Block PinnedPool::take(size_t bytes) {
+    // One block should serve every batch size, but a few results must not pin an image's memory for good.
+    constexpr size_t mostWaste = 64;
     const std::lock_guard lock(mutex_);
-    const auto fitting =
-        std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& each) { return each.bytes >= bytes; });
+    auto best = blocks_.end();
+    for (auto each = blocks_.begin(); each != blocks_.end(); ++each)
+        if (each->bytes >= bytes && each->bytes / mostWaste <= bytes &&
+            (best == blocks_.end() || each->bytes < best->bytes))
+            best = each;
     // Blocks come back when sizes vary, and then some room to grow saves later allocations.
-    if (fitting == blocks_.end())
+    if (best == blocks_.end())
         return {nullptr, blocks_.empty() ? bytes : bytes + bytes / 2};
-    Block block = std::move(*fitting);
-    blocks_.erase(fitting);
+    Block block = std::move(*best);
+    blocks_.erase(best);
     return block;
 }
 
 void PinnedPool::giveBack(Block block) {
-    // OpenCV frees a blob only after it has allocated the next, so an input and an output take two each.
-    constexpr size_t mostBlocks = 4;
-    constexpr size_t largestBytes = 256 << 20;
-    if (block.bytes > largestBytes)
-        return;
+    constexpr size_t mostBlocks = 8;
+    constexpr size_t mostBytes = 256 << 20;
     const std::lock_guard lock(mutex_);
-    const auto larger =
-        std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& each) { return each.bytes > block.bytes; });
-    blocks_.insert(larger, std::move(block));
-    if (blocks_.size() > mostBlocks)
+    blocks_.push_back(std::move(block));
+    const auto addBytes = [](size_t total, const Block& each) { return total + each.bytes; };
+    while (blocks_.size() > mostBlocks ||
+           std::accumulate(blocks_.begin(), blocks_.end(), size_t{0}, addBytes) > mostBytes)
         blocks_.erase(blocks_.begin());
 }
 

@@ -14,13 +14,13 @@ public:
         size_t bytes = 0;
     };
 
-    // The smallest that is large enough, or else one with no memory but the size to allocate.
+    // The smallest that suits, or else one with no memory but the size to allocate.
     Block take(size_t bytes);
     void giveBack(Block block);
 
 private:
     std::mutex mutex_;
-    std::vector<Block> blocks_; // by ascending size
+    std::vector<Block> blocks_; // oldest first
 };
 
 } // namespace cv::ocl4dnn_ext

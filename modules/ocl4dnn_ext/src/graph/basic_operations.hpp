@@ -14,6 +14,7 @@ struct Elementwise {
 struct HostLayer {
     std::function<void(const std::vector<float*>& inputs, const std::vector<float*>& outputs)> run;
     std::string reason;
+    size_t weightBytes = 0; // of which it may keep a copy
 
     static const Definition& definition();
 };

@@ -13,7 +13,7 @@ struct ElementTraits {
 };
 
 constexpr ElementTraits traitsOf(ElementType type) {
-    // A bool takes two bytes, so that an int can count any kind of element through a whole arena.
+    // A bool takes two bytes, since kernels index the arena with ints, and 4 GiB of single bytes would overflow one.
     constexpr ElementTraits rows[] = {{"f32", 4}, {"f16", 2}, {"i32", 4}, {"bool", 2}};
     return rows[static_cast<int>(type)];
 }

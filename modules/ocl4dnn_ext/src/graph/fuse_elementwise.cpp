@@ -40,7 +40,7 @@ public:
         return nullptr;
     }
 
-    // Reshaping a strided view takes a copy, which the node can be.
+    // A Reshape of a strided view would need a copy. The node reads the view itself instead.
     void readThroughViews(Node& consumer) {
         for (size_t input = 0; input < consumer.inputs.size(); ++input) {
             const Link link = linkOf(consumer, input);

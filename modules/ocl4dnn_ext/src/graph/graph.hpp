@@ -21,7 +21,8 @@ struct Node : Application<TensorId> {
     bool sharesLaunchWithPrevious = false;
 };
 
-// Each tensor is written once, and nodes are in an order in which they can run. Inputs and outputs are FP32.
+// Each tensor is written once, and nodes are in an order in which they can run. Inputs are FP32, and placement stores
+// the outputs as FP32.
 struct Graph {
     // References into these stay valid as they grow.
     std::deque<Tensor> tensors;

@@ -51,7 +51,7 @@ public:
     virtual bool takesSideInput(const Shape& /*side*/, const Shape& /*output*/) const { return true; }
     // Whether its kernels can work on a tensor where it lies. Otherwise they get a dense copy.
     virtual bool accepts(const Operand& view, Use use) const;
-    // Whether its own inputs and its outputs must not be halves.
+    // Whether its inputs, and its results ahead of any epilogue, must not be halves.
     virtual bool needsFullPrecision() const { return false; }
     // Whether it gains more from halves in its first input than a launch that converts it costs.
     virtual bool isWorthHalves(const Graph& /*graph*/, const Node& /*node*/) const { return false; }

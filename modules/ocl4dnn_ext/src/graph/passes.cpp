@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -36,17 +37,24 @@ void convertWhereWorthIt(GraphEditor& editor) {
 
 void lowerToHalves(GraphEditor& editor) {
     Graph& graph = editor.graph;
+    // A half holds integers only up to 2048, so indices stay floats while they are moved or computed with.
+    std::set<TensorId> indices;
+    const auto holdsIndices = [&](TensorId tensor) {
+        return graph.tensors[tensor].type == ElementType::Int32 || indices.count(tensor) != 0;
+    };
+    const auto needsFloats = [](const Node* node) { return node->definition().needsFullPrecision(); };
     for (const Node& node : graph.nodes) {
+        const bool passesValuesOn =
+            node.as<Elementwise>() || node.as<Reshape>() || node.as<StridedView>() || node.as<Concat>();
+        if (passesValuesOn && std::any_of(node.inputs.begin(), node.inputs.end(), holdsIndices)) {
+            indices.insert(node.outputs.begin(), node.outputs.end());
+            continue;
+        }
         for (const TensorId output : node.outputs) {
-            const auto needsIt = [&](const Node* reader) {
-                const auto ownEnd = reader->inputs.begin() + reader->ownInputCount();
-                return reader->definition().needsFullPrecision() &&
-                       std::find(reader->inputs.begin(), ownEnd, output) != ownEnd;
-            };
             const std::vector<Node*>& readers = editor.readersOf(output);
             ElementType& type = graph.tensors[output].type;
-            if (type == ElementType::Float32 && !node.definition().needsFullPrecision() &&
-                std::none_of(readers.begin(), readers.end(), needsIt))
+            if (type == ElementType::Float32 && !needsFloats(&node) &&
+                std::none_of(readers.begin(), readers.end(), needsFloats))
                 type = ElementType::Float16;
         }
     }

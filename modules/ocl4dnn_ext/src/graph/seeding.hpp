@@ -22,9 +22,15 @@ inline void tame(std::vector<float>& values) {
     std::replace_if(values.begin(), values.end(), isWild, 0.0F);
 }
 
-// A kernel may rightly multiply the padding by a weight that is no number, and must not be barred for it.
+// A kernel may rightly multiply the padding by a weight that is no number, and must not be barred for it. And weights
+// that are all zero would let any kernel pass.
 inline void tame(Weights& weights) {
-    if (std::any_of(weights.values().begin(), weights.values().end(), isWild)) {
+    if (weights.largest() == 0) {
+        std::minstd_rand random;
+        std::vector<float> seeded(weights.size());
+        std::generate(seeded.begin(), seeded.end(), [&] { return uniform(random, -0.05F, 0.05F); });
+        weights = Weights(std::move(seeded));
+    } else if (std::any_of(weights.values().begin(), weights.values().end(), isWild)) {
         std::vector<float> tamed = weights.values();
         tame(tamed);
         weights = Weights(std::move(tamed));

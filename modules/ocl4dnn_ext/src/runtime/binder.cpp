@@ -4,10 +4,12 @@
 #include "compiler/bundled_selection.hpp"
 #include "compiler/footprint.hpp"
 #include "compiler/fused_pairs.hpp"
+#include "compiler/verdicts.hpp"
 #include "ops/optimize.hpp"
 #include "tuning/tuner.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 
@@ -81,12 +83,32 @@ std::vector<Choice> Binder::choose(Schedule& schedule, SelfCheck check) {
         applyBundle(job, target_, choice);
     }
     fitToDevice(schedule, choices, target_);
+    const int earlierBars = bars_;
     for (size_t job = 0; job < jobs.size(); ++job) {
         choices[job] = firstThatPasses(jobs[job], std::move(choices[job]), target_, check);
+        bars_ += choices[job].hasBarred;
+    }
+    for (int known = earlierBars; std::exchange(known, bars_) != bars_;)
+        replaceBarred(jobs, choices);
+    for (size_t job = 0; job < jobs.size(); ++job)
         if (!choices[job].first())
             reportCpuStep(jobs[job], choices[job]);
-    }
     return choices;
+}
+
+// A job may have taken a program on trust that then failed for a later job.
+void Binder::replaceBarred(const std::vector<Job>& jobs, std::vector<Choice>& choices) {
+    for (size_t index = 0; index < jobs.size(); ++index) {
+        const Job& job = jobs[index];
+        const Configuration* chosen = choices[index].first();
+        const auto verdict = chosen ? storedVerdict(job, chosen->recipe(job, target_.traits), target_) : std::nullopt;
+        if (!verdict || verdict->passed)
+            continue;
+        Choice choice = rankConfigurations(job, target_, precedents_);
+        applyBundle(job, target_, choice);
+        choices[index] = firstThatPasses(job, std::move(choice), target_, SelfCheck::Run);
+        bars_ += choices[index].hasBarred;
+    }
 }
 
 void Binder::reportCpuStep(const Job& job, Choice& choice) const {

@@ -27,11 +27,14 @@ public:
     std::unique_ptr<Plan> bind(Graph graph, ElementType storage, Workspace& workspace);
     // The steps that bind() would give if no kernel failed its self-check. Builds and runs nothing.
     std::vector<ForeseenStep> foresee(Graph graph, ElementType storage);
+    // Rises when a kernel is barred, which earlier plans may still use.
+    int bars() const { return bars_; }
 
 private:
     Schedule scheduleOf(Graph graph, ElementType storage) const;
     void tuneNewJobs(const Schedule& schedule);
     std::vector<Choice> choose(Schedule& schedule, SelfCheck check);
+    void replaceBarred(const std::vector<Job>& jobs, std::vector<Choice>& choices);
     void reportCpuStep(const Job& job, Choice& choice) const;
 
     const Options& options_;
@@ -39,6 +42,7 @@ private:
     ChoiceObserver observer_;
     RecentlyUsed<> tunedJobs_{4096};
     Precedents precedents_;
+    int bars_ = 0;
 };
 
 } // namespace cv::ocl4dnn_ext

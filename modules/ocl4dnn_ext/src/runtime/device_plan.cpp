@@ -159,6 +159,9 @@ private:
             exchange().handOver(inputs);
             work();
         } catch (...) {
+            // The frame may have overflowed before it failed. Moving in again clears the status word.
+            overflowedOnHost_ = false;
+            workspace_.occupant = nullptr;
             abandon();
             throw;
         }
@@ -202,6 +205,8 @@ private:
         if (!configuration) {
             // Its layer may keep buffers of about its tensors' size.
             hostBytes_ += static_cast<size_t>(bytesMovedBy(job));
+            if (const auto* layer = job.as<HostLayer>())
+                hostBytes_ += layer->weightBytes;
             step.onHost = std::move(job);
             return;
         }

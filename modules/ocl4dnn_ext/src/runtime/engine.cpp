@@ -85,7 +85,11 @@ void Engine::findOrBindPlan() {
                           "Options::bundle or OPENCV_OCL4DNN_BUNDLE",
                           false);
     const auto bind = [&] {
-        plans_.keep(key, {binder_.bind(request_.makeGraph(Processor::Device), storage(), plans_.workspace())});
+        const int bars = binder_.bars();
+        KeptPlan bound{binder_.bind(request_.makeGraph(Processor::Device), storage(), plans_.workspace())};
+        if (binder_.bars() != bars)
+            plans_.dropPlans();
+        plans_.keep(key, std::move(bound));
     };
     try {
         bind();

@@ -20,9 +20,13 @@ void PlanCache::keep(const std::string& key, KeptPlan kept) {
         workspace_->shrinkTo(arenaBytes);
 }
 
-void PlanCache::clear() {
+void PlanCache::dropPlans() {
     current_ = nullptr;
     plans_.clear();
+}
+
+void PlanCache::clear() {
+    dropPlans();
     workspace_.reset();
 }
 

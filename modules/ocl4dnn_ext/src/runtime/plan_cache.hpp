@@ -20,6 +20,7 @@ public:
     KeptPlan* current() const { return current_; }
     bool find(const std::string& key);
     void keep(const std::string& key, KeptPlan kept);
+    void dropPlans();
     // Gives up the workspace too.
     void clear();
 

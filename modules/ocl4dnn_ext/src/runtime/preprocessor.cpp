@@ -107,7 +107,7 @@ void Preprocessor::enqueue(const std::vector<Mat>& frames, int batch, Queue& que
     if (pixels_.bytes < bytes)
         pixels_ = target_.device.allocate(bytes);
 
-    const std::vector<KernelArgument> values{pixels_, arena, byValue(arguments)};
+    const std::vector<KernelArgument> values{pixels_, Arena(), byValue(arguments)};
     Kernel& kernel = kernels_[batch];
     if (kernel.handle) {
         setArguments(kernel, values);
@@ -116,6 +116,7 @@ void Preprocessor::enqueue(const std::vector<Mat>& frames, int batch, Queue& que
         const size_t groups = static_cast<size_t>(batch) * program.defines["GROUPS_PER_FRAME"];
         kernel = target_.device.makeKernel(program, target_.programs, groups, values);
     }
+    setArena(kernel, arena);
     for (size_t image = 0; image < frames.size(); ++image)
         queue.write(pixels_, arguments.frames[image].offset, bytesIn(frames[image]), frames[image].data);
     queue.launch(kernel);

@@ -4,8 +4,10 @@ namespace cv::ocl4dnn_ext {
 
 void Workspace::arrange(const ArenaLayout& layout) {
     occupant = nullptr;
-    if (exchange_ && exchange_->arena().bytes >= layout.bytes && exchange_->rearrange(layout))
+    if (exchange_ && exchange_->arena().bytes >= layout.bytes && exchange_->rearrange(layout)) {
+        queue_.fill(exchange_->arena(), 0, sizeof(std::uint32_t), 0); // the status word
         return;
+    }
     dropArena();
     std::unique_ptr<Exchange> fresh = makeExchange(target_, queue_, layout);
     // This clears the status word, and makes a driver that allocates lazily fail here.

@@ -2,6 +2,7 @@
 
 #include "cache_folder.hpp"
 #include "entry_folder.hpp"
+#include "migration.hpp"
 #include "program_cache.hpp"
 #include "stored_file.hpp"
 
@@ -117,8 +118,10 @@ std::string exportTuning(const std::vector<TuningRecord>& records) {
 size_t importTuning(const fs::path& cacheFolder, const fs::path& file) {
     const fs::path folder = EntryFolder::pathFor(cacheFolder, tuningFormat);
     std::map<fs::path, std::string> entries;
+    std::vector<fs::path> superseded; // in today's spelling, which would hide an entry in release 0.2's
     for (const TuningRecord& record : readExportedFile(file)) {
         const fs::path target = folder / tuningFileName(record.device, record.operation);
+        superseded.push_back(folder / tuningFileName(record.device, migratedOperation(record.operation)));
         if (hasNewerFormat(target, tuningFormat))
             CV_Error(Error::StsError, "importing would overwrite " + target.string() + ", a newer library's file");
         entries[target] = seal(tuningFormat, formatTuning({record}));
@@ -129,6 +132,9 @@ size_t importTuning(const fs::path& cacheFolder, const fs::path& file) {
     for (const auto& [target, contents] : entries)
         if (const std::error_code error = writeAtomically(target, contents))
             CV_Error(Error::StsError, "cannot write " + target.string() + ": " + error.message());
+    for (const fs::path& entry : superseded)
+        if (entries.count(entry) == 0 && !hasNewerFormat(entry, tuningFormat))
+            fs::remove(entry);
     return entries.size();
 }
 

@@ -1,6 +1,7 @@
 #include "configuration_cache.hpp"
 
 #include "cache_records.hpp"
+#include "common/error.hpp"
 #include "entry_folder.hpp"
 #include "migration.hpp"
 #include "stored_file.hpp"
@@ -81,7 +82,8 @@ struct ConfigurationCache::State {
                         if (std::string operation = migratedOperation(record.operation);
                             record.device == device.name && operation != record.operation)
                             spellings.emplace(std::move(operation), record.operation);
-                } catch (const UnusableFile&) { // NOLINT(bugprone-empty-catch): `ocl4dnn cache list` reports it.
+                } catch (const UnusableFile& unusable) {
+                    logWarningOnce("the tuning in " + file.string() + " is " + unusable.what());
                 }
             }
         });

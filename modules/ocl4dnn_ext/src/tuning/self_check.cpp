@@ -33,9 +33,12 @@ Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck 
         choice.fallbackReasons.push_back(barredText(configuration, *verdict));
     }
     // When nothing passes, the fault may be a lost device rather than the kernels, and must not outlast it.
-    if (choice.first())
-        for (const auto& [configuration, verdict] : newVerdicts)
+    if (choice.first()) {
+        for (const auto& [configuration, verdict] : newVerdicts) {
             storeVerdict(job, *configuration, verdict, target);
+            choice.hasBarred |= !verdict.passed;
+        }
+    }
     return choice;
 }
 

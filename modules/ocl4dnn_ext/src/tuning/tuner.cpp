@@ -121,13 +121,16 @@ private:
     }
 
     double measure(const Job& job, const Configuration& candidate, std::optional<TestBench>& bench, bool mayBar) {
-        const std::optional<Verdict> known = storedVerdict(job, candidate.recipe(job, target_.traits), target_);
+        const Recipe recipe = candidate.recipe(job, target_.traits);
+        const std::optional<Verdict> known = storedVerdict(job, recipe, target_);
         if (known && !known->passed)
             return infinity;
         try {
             const Verdict verdict = (bench ? *bench : bench.emplace(job, target_)).check(candidate);
             if (!verdict.passed && mayBar)
                 storeVerdict(job, candidate, verdict, target_);
+            else if (!verdict.passed && known)
+                forgetPasses(recipe, target_);
             return verdict.passed ? bench->microseconds() : infinity;
         } catch (const DeviceError& error) {
             if (!error.lacksMemory())

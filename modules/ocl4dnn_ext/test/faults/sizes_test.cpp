@@ -28,7 +28,8 @@ protected:
         engine::Options options;
         options.strict = true;
         options.subgroups = false;
-        options.cacheDirectory = (support::scratchFolder() / (GetParam() ? "shared sizes" : "sizes")).string();
+        options.cacheDirectory =
+            (support::scratchFolder() / testing::UnitTest::GetInstance()->current_test_info()->name()).string();
         net = builder.build();
         engine::accelerate(net, options);
     }
@@ -92,6 +93,16 @@ TEST_P(Sizes, MemoryShrinksOnceALargeOneIsForgotten) {
     for (int batch = 1; batch <= 64; ++batch)
         run(batch, 7);
     EXPECT_LT(ledger().liveBytes, large - arena / 2);
+}
+
+TEST_P(Sizes, AKernelThatFailsAtANewOneLeavesTheEarlierOnes) {
+    run(1, 19);
+    const std::string kernel = engine::report(net).steps.front().kernel;
+    settings().brokenKernel = kernel.substr(0, kernel.find(' '));
+    settings().symptom = "wrong";
+    run(2, 19);
+    run(1, 19);
+    EXPECT_NE(engine::report(net).steps.front().kernel, kernel);
 }
 
 INSTANTIATE_TEST_SUITE_P(Memory, Sizes, testing::Bool(),

@@ -44,3 +44,6 @@ def test_new_tuning_takes_its_place(tool):
     tool("tune", *MODELS[1], "--budget", 1)
     assert "source version 1" in tool("cache", "export").stdout
     assert set(tool.origins(*MODELS[1])) == {"user tuning"}
+
+    tool("cache", "import", RELEASE / "export.txt")
+    assert_tuned(tool)

@@ -1,5 +1,6 @@
 // Stock layers that are left to the CPU, Nets that OpenCV has already fused, and Nets that we cannot take.
 #include "harness.hpp"
+#include "support/opencv_version.hpp"
 
 #include <opencv2/dnn/all_layers.hpp>
 
@@ -52,6 +53,38 @@ NetBuilder betweenConvolutions(const std::string& type, const Parameters& parame
 TEST(Fallback, TypeWithoutAKernel) {
     expectFallback(betweenConvolutions(typeWithoutAKernel(), {{"axis", 3}}), {randomTensor(image)},
                    typeWithoutAKernel());
+}
+
+//! Adds the width that it was last asked about. Layers that people write often remember their shapes like this.
+struct AddWidth : cv::dnn::Layer {
+    using Layer::Layer;
+    using Shapes = std::vector<support::StockShape>;
+
+    bool getMemoryShapes(const Shapes& inputs, int /*count*/, Shapes& outputs, Shapes& /*internals*/) const override {
+        width = inputs[0].back();
+        outputs = inputs;
+        return false;
+    }
+
+    void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs,
+                 cv::OutputArrayOfArrays /*internals*/) override {
+        cv::add(inputs.getMat(0), width, outputs.getMat(0));
+    }
+
+    mutable int width = 0;
+};
+
+TEST(Fallback, CustomLayerThatRemembersItsShapes) {
+    cv::dnn::LayerFactory::registerLayer("AddWidth", [](cv::dnn::LayerParams& parameters) -> cv::Ptr<cv::dnn::Layer> {
+        return cv::makePtr<AddWidth>(parameters);
+    });
+    NetBuilder builder;
+    builder.add("AddWidth", "layer", {builder.input()});
+    Net net = withCpuFallback(builder.build());
+    for (const int width : {5, 9, 5}) {
+        net.setInput(cv::Mat(Shape{1, 2, 3, width}, CV_32F, cv::Scalar(0)));
+        EXPECT_EQ(*net.forward().ptr<float>(), width);
+    }
 }
 
 TEST(Fallback, ParameterThatWeDoNotKnow) {

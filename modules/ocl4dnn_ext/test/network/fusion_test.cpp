@@ -95,6 +95,16 @@ TEST(Fusion, IndicesNeverBecomeHalves) {
     EXPECT_EQ(cv::norm(net.forward("indices"), expected, cv::NORM_INF), 0);
 }
 
+TEST(Fusion, AnInfiniteFactorStaysOutOfTheWeights) {
+    NetBuilder builder;
+    builder.convolution("conv", builder.input(), 6, 6, {{"kernel_size", 1}});
+    builder.add("Sigmoid", "gate", {builder.add("Power", "huge", {"conv"}, {{"scale", INFINITY}})});
+    Net net = onDevice(builder.build());
+    net.setInput(randomTensor({1, 6, 3, 3}));
+    const cv::Mat gates = net.forward();
+    EXPECT_TRUE(std::all_of(gates.begin<float>(), gates.end<float>(), [](float x) { return x == 0 || x == 1; }));
+}
+
 TEST(LayerNorm, WithItsScaleAndBiasIsOneLaunch) {
     NetBuilder builder;
     builder.scale("scale", builder.add("MVN", "norm", {builder.input()}, {{"eps", 1e-5}}), 6);

@@ -4,6 +4,7 @@
 #include "graph/evaluation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -34,7 +35,10 @@ bool foldOneStep(GraphEditor& editor, Node& node, std::vector<float>& scales) {
         return false;
     const bool sumsLead = step->operands[0] == sums;
     const std::vector<float> values = perChannel(editor.graph, node, step->operands[sumsLead ? 1 : 0]);
-    if (values.empty() || (step->function == Function::Divide && !sumsLead))
+    const bool divides = step->function == Function::Divide;
+    // Infinite weights would sum to NaN where the model has an infinity.
+    const auto spoilsWeights = [&](float value) { return !std::isfinite(divides ? 1 / value : value); };
+    if (values.empty() || (divides && !sumsLead) || std::any_of(values.begin(), values.end(), spoilsWeights))
         return false;
 
     std::vector<float>& bias = node.as<Convolution>()->bias;
@@ -43,7 +47,7 @@ bool foldOneStep(GraphEditor& editor, Node& node, std::vector<float>& scales) {
             return evaluate(step->function, sumsLead ? Operands{x, values[column]} : Operands{values[column], x});
         };
         bias[column] = applied(bias[column]);
-        if (step->function == Function::Multiply || step->function == Function::Divide)
+        if (step->function == Function::Multiply || divides)
             scales[column] = applied(scales[column]);
         else if (step->function == Function::Subtract && !sumsLead)
             scales[column] = -scales[column];

@@ -67,8 +67,13 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
         program.defines.add({{"FIXED_HEIGHT", window.y.size}, {"FIXED_WIDTH", window.x.size}});
     // The loop over taps is unrolled four times.
     const int turns = divideRoundingUp(window.taps(), tunables["WINDOW_SPLIT"]);
-    CodePaths paths{
-        {"counted padding", pooling.countsPadding}, {"unrolled turns", turns >= 4}, {"further turns", turns % 4 != 0}};
+    const auto missesInput = [&](const WindowAxis& axis, int index) {
+        return axis.padding >= axis.size || axis.inputPosition(output.shape[index] - 1, 0) >= input.shape[index];
+    };
+    CodePaths paths{{"empty window", missesInput(window.y, 1) || missesInput(window.x, 2)},
+                    {"counted padding", pooling.countsPadding},
+                    {"unrolled turns", turns >= 4},
+                    {"further turns", turns % 4 != 0}};
     paths.add(pathsOfWindow(window, input.shape, output.shape)).add(elements.codePaths());
     return {{launchOf(std::move(program), std::int64_t{arguments.count} * tunables["WINDOW_SPLIT"],
                       {Arena(), Arena(), byValue(arguments)}, paths)}};

@@ -98,7 +98,9 @@ CodePaths pathsOf(const Product& product, const Tiling& tiling, int depthSplit) 
     const int turns = divideRoundingUp(steps, depthSplit);
     // Pipelines are up to four turns deep, and some take two turns at a time.
     const std::string turnCount = turns <= 4 ? std::to_string(turns) : turns % 2 == 0 ? "even" : "odd";
-    CodePaths paths{{"row tiles", product.matrixRows() > tiling.rows},
+    const std::int64_t tiles = Tiling{tiling.rows, tiling.columns}.workGroupsFor(product);
+    CodePaths paths{{"partial work-group", tiles % tiling.tilesPerGroup != 0},
+                    {"row tiles", product.matrixRows() > tiling.rows},
                     {"partial row tile", product.matrixRows() % tiling.rows != 0},
                     {"matrices", product.matrixRows() < product.rows},
                     {"column tiles", product.columns > tiling.columns},

@@ -64,6 +64,8 @@ Values imported(const std::shared_ptr<const SizedLayer>& layer, const Values& in
     if (isConstant(*layer, inputs, builder))
         return folded(*layer, inputs, builder);
     HostLayer fallback{[layer](const auto& from, const auto& to) { layer->run(from, to); }};
+    for (const Mat& blob : layer->parameters.blobs)
+        fallback.weightBytes += blob.total() * blob.elemSize();
     try {
         if (processor == Processor::Device)
             return onDevice(*layer, inputs, builder);

@@ -134,7 +134,7 @@ void inferShapes(const NetworkLayer& source, SizedLayer& layer) {
         std::vector<MatShape> outputs;
         std::vector<MatShape> internals;
         layer.instance->updateMemoryShapes(inputs);
-        layer.instance->getMemoryShapes(inputs, source.connectedOutputs, outputs, internals);
+        layer.instance->getMemoryShapes(inputs, layer.connectedOutputs, outputs, internals);
         for (const MatShape& shape : outputs)
             if (shape.empty() || std::any_of(shape.begin(), shape.end(), [](int size) { return size <= 0; }))
                 fail("its output would be empty. Use a larger input");
@@ -186,6 +186,11 @@ void SizedLayer::run(const std::vector<float*>& inputData, const std::vector<flo
     if (!ownsInstance) {
         instance->preferableTarget = dnn::DNN_TARGET_CPU;
         instance->unsetAttached();
+        const std::vector<MatShape> inputShapes = stockShapes(shapesOf(stockInputs));
+        std::vector<MatShape> outputShapes;
+        std::vector<MatShape> internalShapes;
+        instance->updateMemoryShapes(inputShapes);
+        instance->getMemoryShapes(inputShapes, connectedOutputs, outputShapes, internalShapes);
     }
     if (!std::exchange(isFinalized_, true) || !ownsInstance)
         instance->finalize(_InputArray(inputBlobs), _OutputArray(outputBlobs));
@@ -214,6 +219,7 @@ SizedNetwork sizeNetwork(const Network& network, const std::vector<Format>& inpu
         layer->name = sized.empty() ? "the input" : source.name;
         layer->type = source.type;
         layer->pins = source.inputs;
+        layer->connectedOutputs = source.connectedOutputs;
         for (const Pin& pin : source.inputs) {
             if (pin.port >= static_cast<int>(sized[pin.layer]->outputs.size()))
                 fail("layer '" + source.name + "' reads an output that '" + sized[pin.layer]->name + "' does not have");

@@ -25,6 +25,7 @@ struct SizedLayer {
     Ptr<dnn::Layer> instance;
     bool ownsInstance = false; // or else it is the original Net's
     std::vector<Pin> pins;
+    int connectedOutputs = 0;
     std::vector<Shape> inputs;
     std::vector<Shape> outputs;
     std::vector<Format> stockInputs;
