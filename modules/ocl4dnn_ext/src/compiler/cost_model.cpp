@@ -88,7 +88,9 @@ double estimateStreaming(double bytes, const DeviceTraits& traits) {
 }
 
 double queueingMicroseconds(const DeviceTraits& traits) {
-    return std::max(traits.launchInterval - launchCost / traits.megahertz, 0.0);
+    // Longer kernels let the host get ahead, so in a whole network only part of the excess shows.
+    constexpr double visibleShare = 0.6;
+    return visibleShare * std::max(traits.launchInterval - launchCost / traits.megahertz, 0.0);
 }
 
 } // namespace cv::ocl4dnn_ext
