@@ -6,6 +6,9 @@ if [ -d ../shared/data ]; then
     export OCL4DNN_TEST_DATA
 fi
 
+# Or ccache would pass over every file that uses a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
+
 logs=build/ci
 mkdir -p "$logs"
 declare -A running=()
@@ -39,7 +42,8 @@ finish() {
 
 build_everything() {
     stage "Building"
-    scripts/build all -DOCL4DNN_BUILD_TESTS=ON -DOCL4DNN_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    scripts/build all -DOCL4DNN_BUILD_TESTS=ON -DOCL4DNN_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+        -DCMAKE_PROJECT_INCLUDE="$PWD/.ci/precompile.cmake"
     if ctest --test-dir build --show-only | grep Disabled; then
         fail "A test lacks something that it needs."
     fi

@@ -41,8 +41,7 @@ target_link_libraries(${tool} PRIVATE ocl4dnn_ext_objects ocl4dnn_support ocl4dn
   ocl4dnn_kernel_folder ocl4dnn_sweep CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_property(SOURCE doctor_full.cpp PROPERTY COMPILE_DEFINITIONS OCL4DNN_VERSION="${PROJECT_VERSION}")
 # These are mostly header-only libraries and glue, which take longer to optimise than they will ever run.
-set_property(SOURCE bundle.cpp command_line.cpp doctor_full.cpp kernel_folder.cpp profile.cpp
-  PROPERTY COMPILE_OPTIONS -O0)
+set_property(TARGET ${tool} ocl4dnn_kernel_folder APPEND PROPERTY COMPILE_OPTIONS -O0)
 if(OCL4DNN_WITH_IMGCODECS AND TARGET opencv_imgcodecs)
   set_property(SOURCE frames.cpp PROPERTY COMPILE_DEFINITIONS OCL4DNN_READS_IMAGES)
   target_link_libraries(${tool} PRIVATE opencv_imgcodecs)
