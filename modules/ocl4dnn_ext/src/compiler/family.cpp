@@ -40,6 +40,12 @@ Recipe Configuration::recipe(const Job& job, const DeviceTraits& traits) const {
     return family->recipe(job, tunables, traits);
 }
 
+const Recipe& Configuration::outline(const Job& job, const DeviceTraits& traits) const {
+    if (!keptOutline)
+        keptOutline = std::make_shared<const Recipe>(recipe(job, traits));
+    return *keptOutline;
+}
+
 std::vector<Configuration> configurationsFor(const Job& job, const FamilyTable& families, const DeviceTraits& traits) {
     std::vector<Configuration> configurations;
     const auto own = families.find(&job.task().definition());

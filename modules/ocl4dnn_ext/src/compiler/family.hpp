@@ -58,10 +58,14 @@ struct Configuration {
     double microseconds = 0; // as tuning measured, or else as the cost model estimates
     const Family* family = nullptr;
     Origin origin = Origin::CostModel;
+    mutable std::shared_ptr<const Recipe> keptOutline;
 
     // As reports show it and the cache stores it.
     std::string text() const;
     Recipe recipe(const Job& job, const DeviceTraits& traits) const;
+    // The recipe for the very job that this was offered for, before the job has its place in the arena. It is made
+    // once, and tells the programs, the code paths and the sizes.
+    const Recipe& outline(const Job& job, const DeviceTraits& traits) const;
 };
 
 struct Family {

@@ -41,7 +41,7 @@ Footprint footprintOf(const Schedule& schedule, const std::vector<Choice>& choic
     for (size_t job = 0; job < choices.size(); ++job) {
         if (!choices[job].first())
             continue;
-        const Recipe recipe = choices[job].first()->recipe(schedule.jobs[job], traits);
+        const Recipe& recipe = choices[job].first()->outline(schedule.jobs[job], traits);
         scratchBytes[job] = recipe.scratchBytes;
         footprint.dataBytes += recipe.dataBytes();
     }
@@ -63,7 +63,7 @@ void dropHungry(const Job& job, Choice& choice, const DeviceTraits& traits) {
 // Other tiles pad the weights and the grid less. At such sizes a last resort would never finish.
 void dropTooLarge(const Job& job, Choice& choice, const Target& target) {
     const auto faultOf = [&](const Configuration& each) {
-        return whyTooLarge(each.recipe(job, target.traits), target);
+        return whyTooLarge(each.outline(job, target.traits), target);
     };
     std::vector<Configuration>& ranked = choice.configurations;
     const std::string fault = ranked.empty() ? "" : faultOf(ranked.front());

@@ -49,21 +49,17 @@ std::vector<Pair> findPairs(const Schedule& schedule, const Target& target) {
     return pairs;
 }
 
-bool isQuickerFused(const Pair& pair, const Schedule& schedule, const Target& target, const Precedents& precedents) {
-    const Job& producer = schedule.jobs[pair.producer];
+bool isQuickerFused(const Pair& pair, const Configuration& fused, const Schedule& schedule,
+                    const std::vector<Choice>& choices, const Target& target, const Precedents& precedents) {
     const Job& consumer = schedule.jobs[pair.consumer];
-    if (const auto fuses = bundleFuses(pair.fused, producer, consumer, target))
+    if (const auto fuses = bundleFuses(pair.fused, schedule.jobs[pair.producer], consumer, target))
         return *fuses;
-    const Precedents weightsAlone{{}, precedents.packedWeights};
-    const auto best = [&](const Job& job) {
-        return rankConfigurations(job, target, weightsAlone).configurations.front();
-    };
-    const Configuration fused = best(pair.fused);
-    if (fused.microseconds >=
-        best(producer).microseconds + best(consumer).microseconds + queueingMicroseconds(target.traits))
+    const Configuration& first = *choices[pair.producer].first();
+    const Configuration& second = *choices[pair.consumer].first();
+    if (fused.microseconds >= first.microseconds + second.microseconds + queueingMicroseconds(target.traits))
         return false;
-    const Recipe recipe = fused.recipe(pair.fused, target.traits);
-    if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(best(consumer).recipe(consumer, target.traits)))
+    const Recipe& recipe = fused.outline(pair.fused, target.traits);
+    if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(second.outline(consumer, target.traits)))
         return false;
     // Few kernels can fuse, so a driver that breaks one is better served by the pair.
     const std::optional<Verdict> verdict = storedVerdict(pair.fused, recipe, target);
@@ -72,16 +68,27 @@ bool isQuickerFused(const Pair& pair, const Schedule& schedule, const Target& ta
 
 } // namespace
 
-void fuseWhereQuicker(Schedule& schedule, const Target& target, const Precedents& precedents) {
+std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const Precedents& precedents) {
     std::vector<Job>& jobs = schedule.jobs;
+    std::vector<Choice> choices;
+    for (const Job& job : jobs)
+        choices.push_back(rankConfigurations(job, target, precedents));
     for (Pair& pair : findPairs(schedule, target)) {
-        if (!isQuickerFused(pair, schedule, target, precedents))
+        Choice fused = rankConfigurations(pair.fused, target, precedents);
+        if (!isQuickerFused(pair, *fused.first(), schedule, choices, target, precedents))
             continue;
         schedule.storages[jobs[pair.producer].task().outputs[0].storage].elements = 0;
         jobs[pair.producer].tasks.clear();
         jobs[pair.consumer] = std::move(pair.fused);
+        choices[pair.consumer] = std::move(fused);
     }
-    jobs.erase(std::remove_if(jobs.begin(), jobs.end(), [](const Job& job) { return job.tasks.empty(); }), jobs.end());
+    for (size_t job = jobs.size(); job-- > 0;) {
+        if (jobs[job].tasks.empty()) {
+            jobs.erase(jobs.begin() + job);
+            choices.erase(choices.begin() + job);
+        }
+    }
+    return choices;
 }
 
 std::vector<Job> jobsToTune(const Schedule& schedule, const Target& target) {

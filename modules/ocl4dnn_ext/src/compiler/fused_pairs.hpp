@@ -7,8 +7,9 @@
 
 namespace cv::ocl4dnn_ext {
 
-// Fuses the pairs that are quicker so: by their tuning, or else by the cost model.
-void fuseWhereQuicker(Schedule& schedule, const Target& target, const Precedents& precedents = {});
+// Fuses the pairs that are quicker so: by their tuning, or else by the cost model. Returns the ranking of each job that
+// is left.
+std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const Precedents& precedents = {});
 
 // The schedule's jobs, and the fused ones that could replace some of them.
 std::vector<Job> jobsToTune(const Schedule& schedule, const Target& target);

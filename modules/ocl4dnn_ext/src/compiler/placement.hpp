@@ -16,7 +16,7 @@ struct Storage {
     Role role = Role::Intermediate;
     Weights constant;
 
-    size_t bytes() const { return elements * traitsOf(type).bytes; }
+    size_t bytes() const { return elements * bytesIn(type); }
 };
 
 struct Schedule {

@@ -19,19 +19,8 @@ void favour(std::vector<Configuration>& configurations, double tolerance, const 
     }
 }
 
-void followPrecedents(const Job& job, const Target& target, const Precedents& precedents,
-                      std::vector<Configuration>& configurations) {
-    constexpr double worthAProgram = 1.1;
-    // A layout that suited a tiny first input must not hold a layer back for good.
-    constexpr double worthASecondLayout = 2;
-    const auto isPacked = [&](const Configuration& each) {
-        return precedents.packedWeights.empty() || !precedents.lacksWeightsOf(each.recipe(job, target.traits));
-    };
-    favour(configurations, worthASecondLayout, isPacked);
-    const bool mustBePacked = isPacked(configurations.front());
-    favour(configurations, worthAProgram, [&](const Configuration& each) {
-        return precedents.configurations.count(each.text()) != 0 && (!mustBePacked || isPacked(each));
-    });
+bool isPacked(const Job& job, const Configuration& configuration, const Target& target, const Precedents& precedents) {
+    return precedents.packedWeights.empty() || !precedents.lacksWeightsOf(configuration.outline(job, target.traits));
 }
 
 // Tuning of a family's present version comes first. That of another is still a better guess than the cost model's.
@@ -71,10 +60,24 @@ Choice rankConfigurations(const Job& job, const Target& target, const Precedents
     if (offered.empty())
         return {};
     Choice choice = tunedAmong(offered, job, target);
+    // A layout that suited a tiny first input must not hold a layer back for good.
+    constexpr double worthASecondLayout = 2;
     if (choice.configurations.empty())
-        followPrecedents(job, target, precedents, offered);
+        favour(offered, worthASecondLayout,
+               [&](const Configuration& each) { return isPacked(job, each, target, precedents); });
     std::move(offered.begin(), offered.end(), std::back_inserter(choice.configurations));
     return choice;
+}
+
+void favourKnownPrograms(const Job& job, Choice& choice, const Target& target, const Precedents& precedents) {
+    constexpr double worthAProgram = 1.1;
+    if (!choice.first() || choice.first()->origin != Origin::CostModel)
+        return;
+    const bool mustBePacked = isPacked(job, *choice.first(), target, precedents);
+    favour(choice.configurations, worthAProgram, [&](const Configuration& each) {
+        return precedents.configurations.count(each.text()) != 0 &&
+               (!mustBePacked || isPacked(job, each, target, precedents));
+    });
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -27,6 +27,9 @@ struct Precedents {
     bool lacksWeightsOf(const Recipe& recipe) const;
 };
 
+// By tuning, or else by the cost model, which favours weights that are packed already.
 Choice rankConfigurations(const Job& job, const Target& target, const Precedents& precedents = {});
+// Puts a configuration that the network already uses first, if the cost model finds it nearly as quick.
+void favourKnownPrograms(const Job& job, Choice& choice, const Target& target, const Precedents& precedents);
 
 } // namespace cv::ocl4dnn_ext

@@ -34,6 +34,11 @@ ElementFunction referenceWithEpilogue(const Task& task, const HostArena& arena);
 // Calls `visit` with the offset of each element of a located operand, in order.
 template <typename Visitor>
 void forEachOffset(const Operand& operand, const Visitor& visit) {
+    if (operand.isDense()) {
+        for (int offset = operand.offset, end = operand.offset + operand.span(); offset < end; ++offset)
+            visit(offset);
+        return;
+    }
     const int length = operand.shape.back();
     const Shape outer(operand.shape.begin(), operand.shape.end() - 1);
     const std::int64_t runs = elementCount(outer);

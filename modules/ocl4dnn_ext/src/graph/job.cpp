@@ -6,7 +6,8 @@ namespace cv::ocl4dnn_ext {
 namespace {
 
 std::string describe(const Operand& operand) {
-    return " " + std::string(traitsOf(operand.type).name) + ":" + toText(operand.shape) +
+    // Of an element's type only its size bears on speed, so all are named as floats.
+    return " f" + std::to_string(8 * operand.elementBytes()) + ":" + toText(operand.shape) +
            (operand.isDense() ? "" : "/" + toText(operand.strides));
 }
 

@@ -15,7 +15,7 @@ struct Operand {
     ElementType type = ElementType::Float32;
 
     bool isHalf() const { return type == ElementType::Float16; }
-    int elementBytes() const { return traitsOf(type).bytes; }
+    int elementBytes() const { return bytesIn(type); }
     int offsetOf(const Shape& coordinates) const;
     // From the first element to just past the last.
     int span() const;

@@ -65,7 +65,7 @@ void Binder::tuneNewJobs(const Schedule& schedule) {
         tunedJobs_.insert(describe(job));
     const auto jobsInUse = [&] {
         Schedule fused = schedule;
-        fuseWhereQuicker(fused, target_);
+        fuseAndRank(fused, target_);
         return fused.jobs;
     };
     if (!untuned.empty())
@@ -73,14 +73,13 @@ void Binder::tuneNewJobs(const Schedule& schedule) {
 }
 
 std::vector<Choice> Binder::choose(Schedule& schedule, SelfCheck check) {
-    fuseWhereQuicker(schedule, target_, precedents_);
+    std::vector<Choice> choices = fuseAndRank(schedule, target_, precedents_);
     const std::vector<Job>& jobs = schedule.jobs;
-    std::vector<Choice> choices;
-    for (const Job& job : jobs) {
-        Choice& choice = choices.emplace_back(rankConfigurations(job, target_, precedents_));
-        if (choice.first())
-            precedents_.configurations.insert(choice.first()->text());
-        applyBundle(job, target_, choice);
+    for (size_t job = 0; job < jobs.size(); ++job) {
+        favourKnownPrograms(jobs[job], choices[job], target_, precedents_);
+        if (const Configuration* first = choices[job].first())
+            precedents_.configurations.insert(first->text());
+        applyBundle(jobs[job], target_, choices[job]);
     }
     fitToDevice(schedule, choices, target_);
     const int earlierBars = bars_;
@@ -101,7 +100,7 @@ void Binder::replaceBarred(const std::vector<Job>& jobs, std::vector<Choice>& ch
     for (size_t index = 0; index < jobs.size(); ++index) {
         const Job& job = jobs[index];
         const Configuration* chosen = choices[index].first();
-        const auto verdict = chosen ? storedVerdict(job, chosen->recipe(job, target_.traits), target_) : std::nullopt;
+        const auto verdict = chosen ? storedVerdict(job, chosen->outline(job, target_.traits), target_) : std::nullopt;
         if (!verdict || verdict->passed)
             continue;
         Choice choice = rankConfigurations(job, target_, precedents_);

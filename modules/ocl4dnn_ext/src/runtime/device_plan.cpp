@@ -21,7 +21,7 @@ MemoryPlan memoryFor(const Schedule& schedule, const std::vector<Choice>& choice
     std::vector<size_t> scratchBytes(choices.size());
     for (size_t job = 0; job < choices.size(); ++job)
         if (const Configuration* configuration = choices[job].first())
-            scratchBytes[job] = configuration->recipe(schedule.jobs[job], traits).scratchBytes;
+            scratchBytes[job] = configuration->outline(schedule.jobs[job], traits).scratchBytes;
     // A barred kernel's replacement may need more scratch than was allowed for.
     MemoryPlan memory = planMemory(schedule, scratchBytes);
     requireIndexable(memory.arenaBytes);

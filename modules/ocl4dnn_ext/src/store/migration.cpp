@@ -15,10 +15,6 @@ bool isNumber(const std::string& word) {
     return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos;
 }
 
-bool isOperand(const std::string& word) {
-    return word.find(':') != std::string::npos;
-}
-
 // "1x8x8x4" in "f16:1x8x8x4/512x64x8x1".
 std::string shapeIn(const std::string& operand) {
     const size_t colon = operand.find(':');
@@ -47,13 +43,6 @@ void dropBroadcasts(Words& task) {
     task.erase(std::remove_if(task.begin() + 3, to, broadcasts), to);
 }
 
-// Indices were floats. `place` counts from the word "to".
-void typeTheIndices(Words& task, int place) {
-    const auto index = std::find(task.begin(), task.end(), "to") - task.begin() + place;
-    if (index >= 0 && index < static_cast<int>(task.size()) && isOperand(task[index]))
-        task[index].replace(0, task[index].find(':'), "i32");
-}
-
 void migrate(Words& task) {
     dropEpilogue(task);
     if (task.size() < 2)
@@ -62,11 +51,7 @@ void migrate(Words& task) {
         task.erase(task.begin() + 1);
         dropBroadcasts(task);
     } else if (task[0] == "pooling") {
-        if (task[1] == "1")
-            typeTheIndices(task, 1);
         nameTheKind(task, std::array{"maximum", "index", "sum", "average"});
-    } else if (task[0] == "unpool") {
-        typeTheIndices(task, -1);
     } else if (task[0] == "region") {
         nameTheKind(task, std::array{"logistic", "softmax", "activated"});
     }

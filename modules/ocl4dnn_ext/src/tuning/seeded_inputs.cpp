@@ -11,17 +11,32 @@ float seededElement(ElementType type, std::minstd_rand& random, float scale) {
     return type == ElementType::Int32 ? std::round(uniform(random, -100, 100)) : uniform(random, -scale, scale);
 }
 
+// A prime period lines up with no tensor's shape.
+constexpr int period = 4099;
+
+template <typename Word>
+void repeatInto(const Operand& input, const HostArena& pattern, HostArena& arena) {
+    const auto* from = reinterpret_cast<const Word*>(pattern.bytes());
+    auto* to = reinterpret_cast<Word*>(arena.bytes());
+    int index = 0;
+    forEachOffset(input, [&](int offset) {
+        to[offset] = from[index];
+        index = index + 1 == period ? 0 : index + 1;
+    });
+}
+
 } // namespace
 
 void seedInputs(const Task& task, HostArena& arena, float scale) {
     std::minstd_rand random;
-    // A prime period lines up with no tensor's shape.
-    constexpr size_t period = 4099;
-    std::vector<float> values(period);
+    HostArena pattern(period * sizeof(float));
     for (const Operand& input : task.inputs) {
-        std::generate(values.begin(), values.end(), [&] { return seededElement(input.type, random, scale); });
-        size_t index = 0;
-        forEachOffset(input, [&](int offset) { arena.store(input, offset, values[index++ % period]); });
+        for (int index = 0; index < period; ++index)
+            pattern.store(input, index, seededElement(input.type, random, scale));
+        if (input.elementBytes() == 2)
+            repeatInto<std::uint16_t>(input, pattern, arena);
+        else
+            repeatInto<std::uint32_t>(input, pattern, arena);
     }
     task.definition().adjustSeeds(task, arena, random);
 }

@@ -19,7 +19,7 @@ Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck 
         if ((failures[configuration.family] >= mostFailuresInFamily && configuration.microseconds < lastResort) ||
             !tried.insert(configuration.text()).second)
             continue;
-        std::optional<Verdict> verdict = storedVerdict(job, configuration.recipe(job, target.traits), target);
+        std::optional<Verdict> verdict = storedVerdict(job, configuration.outline(job, target.traits), target);
         if (!verdict && check == SelfCheck::Run) {
             verdict = (bench ? *bench : bench.emplace(job, target)).check(configuration);
             newVerdicts.emplace_back(&configuration, *verdict);

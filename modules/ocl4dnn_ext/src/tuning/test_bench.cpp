@@ -46,11 +46,16 @@ TestBench::TestBench(Job job, Target& target, const Rigour& rigour)
     : job_(std::move(job)), target_(target), scratchStart_(layOut()), host_(scratchStart_ + guardBytes),
       stopwatch_(target.device, target.programs) {
     job_.scratchOffset = static_cast<int>(scratchStart_ / sizeof(float));
-    std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
-    for (Task& task : job_.tasks) {
+    for (Task& task : job_.tasks)
         task.definition().tameWeights(task);
+    // The host's share of the work hides behind the driver's compiler.
+    seeded_ = std::async([this, rigour] { seed(rigour); });
+}
+
+void TestBench::seed(const Rigour& rigour) {
+    std::fill_n(reinterpret_cast<std::uint32_t*>(host_.bytes()), scratchStart_ / 4, poison);
+    for (const Task& task : job_.tasks)
         seedInputs(task, host_, rigour.inputScale);
-    }
     // Tasks may share an input, so none is computed until all are seeded.
     for (const Task& task : job_.tasks)
         expectations_.emplace_back(task, host_, rigour);
@@ -92,16 +97,20 @@ std::string TestBench::findFault(const Recipe& recipe) {
     kernels_.clear();
     if (arena_.bytes < scratchEnd + guardBytes) {
         arena_ = {};
-        const Buffer arena = target_.device.allocate(scratchEnd + guardBytes);
-        queue_.write(arena, 0, outputsStart_, host_.bytes());
-        queue_.finish();
-        arena_ = arena;
+        holdsInputs_ = false;
+        arena_ = target_.device.allocate(scratchEnd + guardBytes);
     }
     for (const Buffer& buffer : data_)
         if (earlierBytes_ + buffer.bytes < target_.traits.memoryBytes / 16 && earlierData_.insert(buffer.handle).second)
             earlierBytes_ += buffer.bytes;
     data_ = target_.dataOf(recipe);
     kernels_ = target_.bind(recipe, arena_);
+    seeded_.get();
+    if (!holdsInputs_) {
+        queue_.write(arena_, 0, outputsStart_, host_.bytes());
+        queue_.finish();
+        holdsInputs_ = true;
+    }
     queue_.fill(arena_, outputsStart_, scratchEnd + guardBytes - outputsStart_, poison);
     if (target_.device.forgetsPartialWrites())
         rewriteWhole(queue_, arena_);

@@ -9,6 +9,7 @@
 #include "device/stopwatch.hpp"
 #include "expectations.hpp"
 
+#include <future>
 #include <set>
 
 namespace cv::ocl4dnn_ext {
@@ -30,6 +31,7 @@ public:
 
 private:
     size_t layOut();
+    void seed(const Rigour& rigour);
     std::string findFault(const Recipe& recipe);
     bool isPoison(size_t first, size_t end) const;
 
@@ -42,10 +44,12 @@ private:
     Stopwatch stopwatch_;
     Queue& queue_ = stopwatch_.queue();
     Buffer arena_;
+    bool holdsInputs_ = false;
     std::vector<Kernel> kernels_;
     std::vector<Buffer> data_;
     std::set<std::shared_ptr<Buffer::Handle>> earlierData_; // later configurations often pack the weights alike
     size_t earlierBytes_ = 0;
+    std::shared_future<void> seeded_; // last, so that it is waited for before the rest goes
 };
 
 } // namespace cv::ocl4dnn_ext

@@ -54,21 +54,17 @@ protected:
 };
 
 TEST_P(Sizes, ANewOneMovesNoWeightsAndRepeatsNoCheck) {
-    run(2, 19);
-    const std::vector<std::pair<int, int>> sizes{{3, 19}, {2, 23}, {1, 19}, {5, 21}, {2, 27}, {3, 25}};
-    int unchecked = 0;
-    for (const auto& [batch, side] : sizes) {
-        const int programs = ledger().builtPrograms;
-        const size_t weightBytes = engine::report(net).weightBytes;
-        const size_t bytes = run(batch, side);
+    // These reach the code paths for single images, batches, and whole and partial tiles.
+    for (const auto& [batch, side] : {std::pair(2, 19), {1, 21}, {3, 19}, {5, 21}, {2, 27}})
+        run(batch, side);
+    const size_t weightBytes = engine::report(net).weightBytes;
+    const int programs = ledger().builtPrograms;
+    for (const auto& [batch, side] : {std::pair(2, 23), {1, 19}, {3, 25}, {4, 19}, {3, 21}}) {
+        // The outputs and the constants are all that is left. A check or a layer's weights would be far more.
+        EXPECT_LT(run(batch, side), 4096U) << batch << " at " << side;
         EXPECT_EQ(engine::report(net).weightBytes, weightBytes);
-        // The outputs and the constants are all that is left, and a check would move more than that.
-        if (ledger().builtPrograms == programs) {
-            EXPECT_LT(bytes, 4096U) << batch << " at " << side;
-            ++unchecked;
-        }
     }
-    EXPECT_GE(unchecked, 3);
+    EXPECT_EQ(ledger().builtPrograms, programs);
 }
 
 TEST_P(Sizes, CyclingThroughThemBindsEachOnceAndKeepsOneArena) {

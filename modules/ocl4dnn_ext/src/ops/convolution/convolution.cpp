@@ -4,6 +4,8 @@
 #include "graph/seeding.hpp"
 #include "ops/product/product_epilogue.hpp"
 
+#include <numeric>
+
 namespace cv::ocl4dnn_ext {
 namespace {
 
@@ -20,12 +22,21 @@ double sumOf(const Window& window, const Operand& input, int firstChannel, int c
     return sum;
 }
 
-float filtered(const FusedDepthwise& depthwise, const Operand& input, int channel, const Shape& at,
-               const HostArena& arena) {
-    const float* weights = &depthwise.weights.values()[static_cast<size_t>(channel) * depthwise.window.taps()];
-    const double sum =
-        sumOf(depthwise.window, input, channel, 1, at, arena, [&](int /*channel*/, int tap) { return weights[tap]; });
-    return depthwise.activation(static_cast<float>(sum + depthwise.bias[channel]));
+// All channels of one pixel.
+std::vector<double> filtered(const FusedDepthwise& depthwise, const Operand& input, const Shape& at,
+                             const HostArena& arena) {
+    const std::vector<float>& weights = depthwise.weights.values();
+    const size_t taps = depthwise.window.taps();
+    std::vector<double> sums(depthwise.bias.begin(), depthwise.bias.end());
+    depthwise.window.forEachTap(input.shape, at, [&](int tap, int y, int x) {
+        const int pixel = input.offsetOf({at[0], y, x, 0});
+        for (int channel = 0; channel < input.shape[3]; ++channel)
+            sums[channel] +=
+                double{arena.load(input, pixel + channel * input.strides[3])} * weights[channel * taps + tap];
+    });
+    for (double& sum : sums)
+        sum = depthwise.activation(static_cast<float>(sum));
+    return sums;
 }
 
 double sumOf(const Task& task, int column, const Shape& at, const HostArena& arena) {
@@ -42,10 +53,8 @@ double sumOf(const Task& task, int column, const Shape& at, const HostArena& are
     if (!convolution.fusedDepthwise)
         return sumOf(window, input, firstChannel, channels, at, arena,
                      [&](int channel, int tap) { return weights[channel * window.taps() + tap]; });
-    double sum = 0;
-    for (int channel = 0; channel < channels; ++channel)
-        sum += double{filtered(*convolution.fusedDepthwise, input, channel, at, arena)} * weights[channel];
-    return sum;
+    const std::vector<double> pixel = filtered(*convolution.fusedDepthwise, input, at, arena);
+    return std::inner_product(pixel.begin(), pixel.end(), weights, 0.0);
 }
 
 int depthOf(const Task& task) {

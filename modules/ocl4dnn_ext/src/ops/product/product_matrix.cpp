@@ -86,7 +86,7 @@ void packFragments(const Product& product, const Instruction& instruction, unsig
 }
 
 Packing fragmentPacking(const Instruction& instruction, const Operand& input) {
-    return {"fragments of " + std::string(traitsOf(input.type).name) + " " + definesFor(instruction).text(),
+    return {"fragments of " + std::to_string(input.elementBytes()) + "-byte floats " + definesFor(instruction).text(),
             [instruction](const Product& product) {
                 return static_cast<size_t>(product.groups) * roundUp(product.columns, blockColumns) *
                        product.stepsOf(instruction.stepChannelsOf(product.input)) * instruction.stepWords();

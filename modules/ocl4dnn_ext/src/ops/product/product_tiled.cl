@@ -1,5 +1,5 @@
 // Products in register tiles, through local memory, in plain OpenCL C 1.2.
-//   weights  [block of 16 columns][tap][channel][16], whatever the tunables; a step may read on past its last channel
+//   weights  [block][tap][channel][BLOCK_COLUMNS], whatever the tunables; a step may read on past its last channel
 //
 // A work-group is DEPTH_SPLIT slices. Each slice computes the whole tile over every DEPTH_SPLIT-th step, and fetches
 // its next step into registers while it multiplies the present one.
@@ -18,6 +18,7 @@
 #define SLICE_THREADS (ROW_THREADS * COLUMN_THREADS)
 #define THREAD_QUADS (THREAD_COLUMNS / 4)
 #define STEP_QUADS (DEPTH_STEP / 4)
+#define BLOCK_QUADS (BLOCK_COLUMNS / 4)
 
 // An odd pitch spreads the rows that are read together over all banks.
 #define INPUT_PITCH (STEP_QUADS + 1)
@@ -48,14 +49,13 @@ INLINE float4 loadChannels(SOURCE source, Problem problem, int pixel, int channe
 #endif
 }
 
-// The quad of columns whose weights a work-item fetches, for the first tap and channel. Blocks past the end repeat the
-// last one.
+// The weights that a work-item fetches first. Blocks past the end repeat the last one.
 INLINE const __global float4* firstWeights(SOURCE weights, Problem problem, Tile tile, uint thread) {
-    const int blocks = DIVIDE_ROUNDING_UP((uint)problem.columns, 16);
-    const int inGroup =
-        min((int)((tile.column - tile.group * problem.columns) / 16U + thread % TILE_QUADS / 4), blocks - 1);
-    return (const __global float4*)(weights + problem.weightOffset) +
-           (tile.group * blocks + inGroup) * problem.window.taps.value * problem.channels * 4 + thread % 4;
+    const uint column = tile.column - tile.group * problem.columns + thread % TILE_QUADS * 4;
+    const int blocks = DIVIDE_ROUNDING_UP((uint)problem.columns, BLOCK_COLUMNS);
+    const int block = tile.group * blocks + min((int)(column / BLOCK_COLUMNS), blocks - 1);
+    const int channel = block * problem.window.taps.value * problem.channels + thread % WEIGHT_QUADS / TILE_QUADS;
+    return (const __global float4*)(weights + problem.weightOffset) + channel * BLOCK_QUADS + column / 4 % BLOCK_QUADS;
 }
 
 // Past the last step, the inputs are zero.
@@ -63,15 +63,18 @@ INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE filter, const __global
                   Problem problem, Tile tile, const Place* origins, int thread, int number) {
     const Step step = stepNumber(problem, number, DEPTH_STEP);
     const int channel = step.channel + thread % STEP_QUADS * 4;
-    block += number < problem.steps ? (step.tapNumber * problem.channels + step.channel) * 4 : 0;
+    // Clamping the step and using constant offsets is a tenth quicker on NVIDIA than a test on each address.
+    const Step existing = stepNumber(problem, min(number, problem.steps - 1), DEPTH_STEP);
+    block += (uint)(existing.tapNumber * problem.channels + existing.channel) * BLOCK_QUADS;
     UNROLL
     for (int i = 0; i < WEIGHT_FETCHES; ++i) {
-        const int inStep = (uint)(thread + i * SLICE_THREADS) % WEIGHT_QUADS / TILE_QUADS;
+        const bool isStaged = WEIGHT_QUADS % SLICE_THREADS == 0 || thread + i * SLICE_THREADS < WEIGHT_QUADS;
+        const int further = isStaged ? i * (SLICE_THREADS / TILE_QUADS) : 0;
 #if COMPUTED_WEIGHTS
-        fetched->weights[i] =
-            computedColumns(source, problem, tile, thread % TILE_QUADS * 4, step.tapNumber, step.channel + inStep);
+        fetched->weights[i] = computedColumns(source, problem, tile, thread % TILE_QUADS * 4, step.tapNumber,
+                                              step.channel + thread % WEIGHT_QUADS / TILE_QUADS + further);
 #else
-        fetched->weights[i] = block[inStep * 4];
+        fetched->weights[i] = block[further * BLOCK_QUADS];
 #endif
     }
     UNROLL

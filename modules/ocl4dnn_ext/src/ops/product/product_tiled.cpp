@@ -17,10 +17,10 @@ constexpr TileShape tileShapes[] = {
 };
 
 constexpr int longestStep = 32;
+constexpr int blockColumns = 32; // a whole cache line of weights
 
 // One layout serves all tiles and steps, so that a new input size can take any of them.
 Packing blockPacking() {
-    constexpr int blockColumns = 16;
     Packing packing = panelPacking({1, blockColumns});
     packing.name = "blocks";
     packing.words = [words = packing.words](const Product& product) {
@@ -90,6 +90,7 @@ Launch launch(const Products& products, const Defines& tunables, const DeviceTra
                           tunables["THREAD_COLUMNS"]};
     ProgramSource program{"product_tiled", tunables};
     program.defines.add({{"VECTOR", 4},
+                         {"BLOCK_COLUMNS", blockColumns},
                          {"GROUP_SIZE", shape.threads() * tunables["DEPTH_SPLIT"]},
                          {"WHOLE_INPUT_VECTORS", readsVectors(products, 4)}});
     const Tiling tiling{shape.rows, shape.columns, tunables["DEPTH_STEP"]};
