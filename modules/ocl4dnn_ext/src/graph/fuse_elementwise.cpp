@@ -1,6 +1,7 @@
 #include "passes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -30,8 +31,10 @@ public:
     Node* fuseOnce(Node& consumer) {
         for (const bool wantsElementwise : {true, false}) {
             for (size_t input = consumer.inputs.size(); input-- > 0;) {
-                const Link link = linkOf(consumer, input);
+                Link link = linkOf(consumer, input);
                 Node* producer = editor_.fusibleProducerOf(link.source);
+                if (producer && producer->as<Elementwise>() && isBroadcast(link))
+                    moveBehindReshapes(*producer, link);
                 if (producer && (producer->as<Elementwise>() != nullptr) == wantsElementwise &&
                     producer->definition().takesEpilogue() && tryToFuse(*producer, link))
                     return producer;
@@ -69,6 +72,22 @@ private:
 
     bool isBroadcast(const Link& link) const {
         return graph_.shapeOf(link.consumer.inputs[link.input]) != graph_.shapeOf(link.consumer.outputs[0]);
+    }
+
+    // A consumer that broadcasts cannot move ahead of the Reshapes, but an Elementwise producer can move behind them.
+    void moveBehindReshapes(Node& producer, Link& link) {
+        const auto isWhole = [&](TensorId input) { return graph_.shapeOf(input) == graph_.shapeOf(link.source); };
+        if (link.reshapes.empty() || !std::all_of(producer.inputs.begin(), producer.inputs.end(), isWhole))
+            return;
+        link.source = link.consumer.inputs[link.input];
+        for (Node* reshape : std::exchange(link.reshapes, {}))
+            editor_.remove(*reshape);
+        const Shape shape = graph_.shapeOf(link.source);
+        std::vector<TensorId> inputs = producer.inputs;
+        for (TensorId& input : inputs)
+            input = editor_.reshaped(input, shape, producer.layers);
+        editor_.setInputs(producer, std::move(inputs));
+        editor_.setOutputs(producer, {link.source});
     }
 
     // What the consumer's inputs would be if it ran ahead of the Reshapes.
@@ -157,6 +176,7 @@ private:
 
 void fuseElementwise(GraphEditor& editor) {
     Fuser fuser(editor);
+    // NOLINTNEXTLINE(modernize-loop-convert): fusing adds nodes.
     for (size_t index = 0, count = editor.graph.nodes.size(); index < count; ++index) {
         for (Node* node = &editor.graph.nodes[index]; node && node->as<Elementwise>();) {
             Node* fused = fuser.fuseOnce(*node);

@@ -47,7 +47,8 @@ void GraphEditor::setInputs(Node& node, std::vector<TensorId> inputs) {
         readers.erase(std::find(readers.begin(), readers.end(), &node));
     }
     node.inputs = std::move(inputs);
-    link(node);
+    for (const TensorId input : node.inputs)
+        linksOf(input).readers.push_back(&node);
 }
 
 void GraphEditor::setOutputs(Node& node, std::vector<TensorId> outputs) {
