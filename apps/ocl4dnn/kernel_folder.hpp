@@ -11,7 +11,7 @@ namespace tool {
 
 // What `engine` would run to compute all the outputs of `net`, which must not be accelerated.
 std::vector<cv::ocl4dnn_ext::ForeseenStep> foreseeSteps(cv::ocl4dnn_ext::Engine& engine, cv::dnn::Net& net,
-                                                        const std::vector<cv::ocl4dnn_ext::Shape>& inputs);
+                                                        const std::vector<cv::ocl4dnn_ext::Shape>& shapes);
 
 // The name of a program's files, without their extensions.
 std::string fileStemOf(const cv::ocl4dnn_ext::ProgramSource& program);

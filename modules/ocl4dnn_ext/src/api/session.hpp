@@ -10,7 +10,7 @@ namespace cv::ocl4dnn_ext {
 
 class Session {
 public:
-    Session(Network network, std::unique_ptr<Engine> engine);
+    Session(Network original, std::unique_ptr<Engine> engine);
 
     const Network& network() const { return reader_.network(); }
     Engine& engine() { return *engine_; }

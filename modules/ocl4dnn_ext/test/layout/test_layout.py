@@ -42,7 +42,9 @@ def reached_from(path):
 
 
 def libraries_of(path):
-    return {name for file in reached_from(path) for name in re.findall(r"^#include <(.*)>", file.read_text(), re.MULTILINE)}
+    return {
+        name for file in reached_from(path) for name in re.findall(r"^#include <(.*)>", file.read_text(), re.MULTILINE)
+    }
 
 
 def test_the_table_has_every_folder_and_no_cycle():
@@ -52,7 +54,9 @@ def test_the_table_has_every_folder_and_no_cycle():
 def test_each_folder_includes_only_those_below_it():
     for path in FILES:
         # An operation's sweep runs on the test bench, and is no part of the library.
-        allowed = MAY_INCLUDE[folder_of(path)] | {folder_of(path)} | ({"tuning"} if "sweep" in path.name and folder_of(path) == "ops" else set())
+        allowed = MAY_INCLUDE[folder_of(path)] | {folder_of(path)}
+        if "sweep" in path.name and folder_of(path) == "ops":
+            allowed.add("tuning")
         assert {folder_of(file) for file in includes_of(path)} <= allowed, path
 
 
@@ -76,6 +80,8 @@ def test_opencl_and_opencv_stay_in_their_folders():
         if folder_of(path) != "device":
             assert not [name for name in libraries if name.startswith("CL/")], path
         if folder_of(path) not in {"readers", "runtime", "api"}:
-            assert not [name for name in libraries if name.startswith("opencv2/") and not name.startswith("opencv2/core")], path
+            assert not [
+                name for name in libraries if name.startswith("opencv2/") and not name.startswith("opencv2/core")
+            ], path
         if folder_of(path) == "graph":
             assert not [name for name in libraries if name.startswith("opencv2/")], path

@@ -2,9 +2,14 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ocl4dnn_network_tests ${sources})
 target_link_libraries(ocl4dnn_network_tests PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support GTest::gtest)
-add_test(NAME network COMMAND ocl4dnn_network_tests)
-# The longest test starts first.
-set_tests_properties(network PROPERTIES COST 1000)
+set(models "*TrainedSsd*:*Seeded*:WithTestData*:TextRecognizer*:VoiceDetector*:Detect*:Threads*:NonFinite*:Repeat*")
+add_test(NAME network_models COMMAND ocl4dnn_network_tests --gtest_filter=${models})
+add_test(NAME network_layers COMMAND ocl4dnn_network_tests --gtest_filter=-${models})
+# These run hundreds of programs on tiny tensors, so PoCL's optimiser would take most of their time. The kernel tests
+# and .ci/other_opencv leave it on.
+set_tests_properties(network_layers PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+# The longest tests start first.
+set_tests_properties(network_models network_layers PROPERTIES COST 1000)
 
 # This one needs the library's internals.
 add_executable(ocl4dnn_layer_list_test documentation/layer_list_test.cpp)

@@ -28,6 +28,8 @@ class Tool:
         self.cache = folder / "a caché" / "ocl4dnn_ext"
         self.program = TOOL
         self.environment = {**os.environ, "OPENCV_OCL4DNN_CONFIG_PATH": str(self.cache.parent)}
+        # On such small models, PoCL's optimiser would take most of the time.
+        self.environment.setdefault("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
         self.processes = []
 
     def on_mock_driver(self):
