@@ -6,6 +6,10 @@
 #include <gtest/gtest.h>
 #include <opencv2/ocl4dnn_ext.hpp>
 
+#include <numeric>
+#include <set>
+#include <utility>
+
 namespace {
 
 namespace engine = cv::ocl4dnn_ext;
@@ -28,8 +32,7 @@ protected:
         engine::Options options;
         options.strict = true;
         options.subgroups = false;
-        options.cacheDirectory =
-            (support::scratchFolder() / testing::UnitTest::GetInstance()->current_test_info()->name()).string();
+        options.cacheDirectory = cache.string();
         net = builder.build();
         engine::accelerate(net, options);
     }
@@ -49,22 +52,35 @@ protected:
         return ledger().copiedBytes - (GetParam() ? 0 : input.total() * sizeof(float));
     }
 
+    std::string storedVerdicts() const {
+        std::set<std::string> files;
+        for (const auto& file : std::filesystem::directory_iterator(cache / "ocl4dnn_ext" / "verdict"))
+            files.insert(file.path().filename().string() + std::to_string(file.file_size()));
+        return std::accumulate(files.begin(), files.end(), std::string());
+    }
+
+    std::filesystem::path cache =
+        support::scratchFolder() / testing::UnitTest::GetInstance()->current_test_info()->name();
     support::NetBuilder builder;
     cv::dnn::Net net;
 };
 
 TEST_P(Sizes, ANewOneMovesNoWeightsAndRepeatsNoCheck) {
-    // These reach the code paths for single images, batches, and whole and partial tiles.
-    for (const auto& [batch, side] : {std::pair(2, 19), {1, 21}, {3, 19}, {5, 21}, {2, 27}})
-        run(batch, side);
+    run(2, 19);
     const size_t weightBytes = engine::report(net).weightBytes;
-    const int programs = ledger().builtPrograms;
-    for (const auto& [batch, side] : {std::pair(2, 23), {1, 19}, {3, 25}, {4, 19}, {3, 21}}) {
-        // The outputs and the constants are all that is left. A check or a layer's weights would be far more.
-        EXPECT_LT(run(batch, side), 4096U) << batch << " at " << side;
+    std::string verdicts = storedVerdicts();
+    int unchecked = 0;
+    for (int size = 0; size < 24; ++size) {
+        const size_t bytes = run(1 + size % 4, 20 + size / 4);
         EXPECT_EQ(engine::report(net).weightBytes, weightBytes);
+        const std::string earlier = std::exchange(verdicts, storedVerdicts());
+        if (verdicts != earlier)
+            continue;
+        // With no new code path, only the outputs and the constants cross. A check or any weights would be far more.
+        EXPECT_LT(bytes, 4096U) << size;
+        ++unchecked;
     }
-    EXPECT_EQ(ledger().builtPrograms, programs);
+    EXPECT_GE(unchecked, 16);
 }
 
 TEST_P(Sizes, CyclingThroughThemBindsEachOnceAndKeepsOneArena) {

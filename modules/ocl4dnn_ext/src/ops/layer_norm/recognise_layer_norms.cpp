@@ -42,11 +42,14 @@ private:
     }
 
     void follow(Node& node) {
+        // A step on one tensor alone gives the same elements in any shape.
+        const bool ignoresShape =
+            node.as<Reshape>() || (node.as<Elementwise>() && node.inputs.size() == 1 &&
+                                   editor_.graph.shapeOf(node.inputs[0]) == editor_.graph.shapeOf(node.outputs[0]));
         std::vector<Expression> inputs;
         for (const TensorId input : node.inputs) {
             const auto found = known_.find(input);
-            if (found == known_.end() ||
-                (!node.as<Reshape>() && editor_.graph.shapeOf(input) != shapeOf(found->second)))
+            if (found == known_.end() || (!ignoresShape && editor_.graph.shapeOf(input) != shapeOf(found->second)))
                 return;
             inputs.push_back(found->second);
         }
