@@ -1,11 +1,6 @@
 # Sourced by .ci/run and .ci/full, which run their checks side by side.
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-if [ -d ../shared/data ]; then
-    OCL4DNN_TEST_DATA=$(realpath ../shared/data)
-    export OCL4DNN_TEST_DATA
-fi
-
 # Or ccache would pass over every file that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
 
@@ -40,10 +35,11 @@ finish() {
     cat "$logs/$1.log"
 }
 
+# build_everything COMPILER_FLAGS
 build_everything() {
     stage "Building"
     scripts/build all -DOCL4DNN_BUILD_TESTS=ON -DOCL4DNN_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-        -DCMAKE_PROJECT_INCLUDE="$PWD/.ci/precompile.cmake"
+        -DCMAKE_PROJECT_INCLUDE="$PWD/.ci/precompile.cmake" -DCMAKE_CXX_FLAGS_RELEASE="$1 -DNDEBUG"
     if ctest --test-dir build --show-only | grep Disabled; then
         fail "A test lacks something that it needs."
     fi

@@ -11,6 +11,7 @@ add_executable(ocl4dnn_rnn_bench rnn_bench.cpp)
 target_link_libraries(ocl4dnn_rnn_bench PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows)
 
 add_test(NAME rnn_bench COMMAND ocl4dnn_rnn_bench --rows lstm-512-16)
+set_tests_properties(rnn_bench PROPERTIES LABELS slow)
 
 add_executable(ocl4dnn_kernel_sweep kernel_sweep.cpp schedules.cpp)
 target_link_libraries(ocl4dnn_kernel_sweep PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows)
@@ -25,4 +26,5 @@ if(TARGET ocl4dnn_faulty_driver)
   add_executable(ocl4dnn_soak soak.cpp memory_watch.cpp)
   target_link_libraries(ocl4dnn_soak PRIVATE ocl4dnn_faulty_driver ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support)
   add_test(NAME soak COMMAND ocl4dnn_soak --small --frames 1000 --nets 100 --sizes 50)
+  set_tests_properties(soak PROPERTIES LABELS slow)
 endif()

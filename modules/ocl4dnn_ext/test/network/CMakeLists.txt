@@ -5,9 +5,7 @@ target_link_libraries(ocl4dnn_network_tests PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl
 set(models "*TrainedSsd*:*Seeded*:WithTestData*:TextRecognizer*:VoiceDetector*:Detect*:Threads*:NonFinite*:Repeat*")
 add_test(NAME network_models COMMAND ocl4dnn_network_tests --gtest_filter=${models})
 add_test(NAME network_layers COMMAND ocl4dnn_network_tests --gtest_filter=-${models})
-# These run hundreds of programs on tiny tensors, so PoCL's optimiser would take most of their time. The kernel tests
-# and .ci/other_opencv leave it on.
-set_tests_properties(network_layers PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+set_tests_properties(network_layers PROPERTIES ENVIRONMENT ${unoptimised_kernels})
 # The longest tests start first.
 set_tests_properties(network_models network_layers PROPERTIES COST 1000)
 

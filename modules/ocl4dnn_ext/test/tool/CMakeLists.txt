@@ -12,6 +12,7 @@ add_python_test(tool "${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py" ENVIRONMENT "${e
 add_python_test(tuning "${CMAKE_CURRENT_SOURCE_DIR}/test_tuning.py" ENVIRONMENT "${environment}")
 add_python_test(full_doctor "${CMAKE_CURRENT_SOURCE_DIR}/test_full_doctor.py"
   ENVIRONMENT "${environment}" "FAULTY_DRIVER=$<TARGET_FILE:ocl4dnn_faulty_driver>")
+set_tests_properties(full_doctor PROPERTIES LABELS slow)
 # It then finds the sweep's programs in the driver's cache.
 set_property(TEST full_doctor PROPERTY DEPENDS kernels)
 
