@@ -186,9 +186,10 @@ void soakSizes(const Subject& subject, int count) {
         const int place = number * 3863 % (sizesPerSide * sizesPerSide);
         runAt(smallest + cv::Size(place % sizesPerSide, place / sizesPerSide));
         if (watch.isDue(number)) {
-            // A Net keeps its last 64 plans, so these make one sample comparable with the next.
-            for (int plan = 0; plan < 64; ++plan)
-                runAt(smallest - cv::Size(1 + plan % 8, 1 + plan / 8));
+            // A Net keeps its last 64 plans, so these make one sample comparable with the next. The second round grows
+            // the arena to the largest of them, wherever in the first it was given up.
+            for (int plan = 0; plan < 2 * 64; ++plan)
+                runAt(smallest - cv::Size(1 + plan % 8, 1 + plan / 8 % 8));
             watch.sample(number);
         }
     }
