@@ -17,7 +17,10 @@ target_link_libraries(ocl4dnn_fault_tests PRIVATE ocl4dnn_faulty_driver ocl4dnn_
   GTest::gtest_main)
 target_compile_definitions(ocl4dnn_fault_tests PRIVATE "ENGINE_LIBRARY=\"$<TARGET_FILE:ocl4dnn_ext>\""
   "FAULTY_DRIVER=\"$<TARGET_FILE:ocl4dnn_faulty_driver>\"")
-add_test(NAME faults COMMAND ocl4dnn_fault_tests)
+set(slow EachCallFails.WhileTuning:EachCallFails.InADetector)
+add_test(NAME faults COMMAND ocl4dnn_fault_tests --gtest_filter=-${slow})
+add_test(NAME slow_faults COMMAND ocl4dnn_fault_tests --gtest_filter=${slow})
+set_tests_properties(slow_faults PROPERTIES LABELS slow)
 
 if(TARGET ocl4dnn)
   add_python_test(bad_driver "${CMAKE_CURRENT_SOURCE_DIR}" ENVIRONMENT "OCL4DNN_TOOL=$<TARGET_FILE:ocl4dnn>"
