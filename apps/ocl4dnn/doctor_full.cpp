@@ -164,7 +164,7 @@ bool printSection(const std::string& title, const std::function<bool()>& run) {
 bool printCheck(const Check& check, size_t number, size_t count) {
     if (isatty(STDOUT_FILENO) == 0)
         std::cerr << '[' << number << '/' << count << "] " << check.name << std::endl;
-    std::cout << cv::format("%-40s", check.name.c_str());
+    std::cout << cv::format("%-39s ", check.name.c_str());
     const IsolatedResult result = runIsolated(check.run);
     std::vector<std::string> lines;
     std::istringstream output(withoutPrivatePaths(result.output));

@@ -412,10 +412,11 @@ KERNEL product_matrix(PRODUCT_ARGUMENTS) {
             const int column = columnOfQuad(firstBlock, quad);
             const float4 value = (float4)(ownSum(sums, i, 4 * quad), ownSum(sums, i, 4 * quad + 1),
                                           ownSum(sums, i, 4 * quad + 2), ownSum(sums, i, 4 * quad + 3));
+            // Without the zero, Oclgrind stores the vector before it is built, and reports that.
             if (DEPTH_SPLIT == 1)
                 finishInTile(source, arena, problem, tile, row, column, value, biases[quad]);
             else
-                partialSums[slice * TILE_VECTORS + partialSumIndex(row, (uint)column / 4)] = value;
+                partialSums[slice * TILE_VECTORS + partialSumIndex(row, (uint)column / 4)] = value + 0.0F;
         }
     }
 #if DEPTH_SPLIT > 1
