@@ -159,7 +159,9 @@ TEST(Fusion, TextDetectorKeepsWithinItsLaunches) {
     if (!support::haveTestData() || !cv::dnn::LayerFactory::isLayerRegistered("DepthToSpace"))
         GTEST_SKIP() << "it needs the test data and a later OpenCV";
     const std::string model = std::string(std::getenv("OCL4DNN_TEST_DATA")) + "/models/ppocr_det/ppocr_v4_det.onnx";
-    EXPECT_LE(launchesOf(model, randomTensor({1, 3, 160, 160})), 80);
+    const int launches = launchesOf(model, randomTensor({1, 3, 160, 160}));
+    std::cout << "PP-OCR's detector takes " << launches << " launches\n";
+    EXPECT_LE(launches, 80);
 }
 
 } // namespace
