@@ -60,15 +60,15 @@ struct AddWidth : cv::dnn::Layer {
     using Layer::Layer;
     using Shapes = std::vector<support::StockShape>;
 
-    bool getMemoryShapes(const Shapes& inputs, int /*count*/, Shapes& outputs, Shapes& /*internals*/) const override {
-        width = inputs[0].back();
-        outputs = inputs;
+    bool getMemoryShapes(const Shapes& from, int /*count*/, Shapes& to, Shapes& /*internals*/) const override {
+        width = from[0].back();
+        to = from;
         return false;
     }
 
-    void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs,
+    void forward(cv::InputArrayOfArrays from, cv::OutputArrayOfArrays to,
                  cv::OutputArrayOfArrays /*internals*/) override {
-        cv::add(inputs.getMat(0), width, outputs.getMat(0));
+        cv::add(from.getMat(0), width, to.getMat(0));
     }
 
     mutable int width = 0;
