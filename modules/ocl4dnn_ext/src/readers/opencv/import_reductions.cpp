@@ -1,4 +1,5 @@
 #include "importers.hpp"
+#include "ops/cumulative_sum/cumulative_sum.hpp"
 #include "ops/pooling/pooling.hpp"
 #include "ops/reduce/reduce.hpp"
 #include "ops/unpool/unpool.hpp"
@@ -97,6 +98,13 @@ Values importArg(const SizedLayer& layer, const Values& inputs, GraphBuilder& bu
     return {builder.reshaped(builder.asFloats(reduced(inputs[0], {axis}, reduction, builder)), layer.outputs[0])};
 }
 
+Values importCumSum(const SizedLayer& layer, const Values& inputs, GraphBuilder& builder) {
+    unsupportedIf(inputs.size() != 1, "an axis that comes as an input");
+    const CumulativeSum sum{axisOf(layer, "axis", 0), layer.parameters.get<int>("exclusive", 0) == 1,
+                            layer.parameters.get<int>("reverse", 0) == 1};
+    return {summedCumulatively(inputs[0], sum, builder)};
+}
+
 } // namespace
 
 Importers reductionImporters() {
@@ -110,6 +118,7 @@ Importers reductionImporters() {
          {importUnpool, "pool_k_h pool_k_w pool_stride_h pool_stride_w pool_pad_h pool_pad_w kernel_size stride pad "
                         "indices_blob_id"}},
         {"Reduce", {importReduce, "reduce axes keepdims noop_with_empty_axes deleted_dims target_dims"}},
+        {"CumSum", {importCumSum, "axis exclusive reverse"}},
         {"Arg", {importArg, "op axis keepdims select_last_index"}}};
 }
 
