@@ -1,5 +1,5 @@
-# Installs the library with its CMake and pkg-config descriptions, and sets up the Debian package.
-# Every installed path is relative, so a prefix can be moved.
+# Installs the library with its CMake and pkg-config descriptions, and sets up the Debian package, or
+# the zip on Windows. Every installed path is relative, so a prefix can be moved.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS ocl4dnn_ext EXPORT ocl4dnn_extTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -21,8 +21,30 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_I
 configure_file(cmake/ocl4dnn_ext.pc.in package/ocl4dnn_ext.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/package/ocl4dnn_ext.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
+if(WIN32)
+  set(OCL4DNN_DLL_FOLDERS "" CACHE STRING "Where the libraries lie that are installed beside the programs")
+  set(OCL4DNN_LICENCES "" CACHE PATH "A folder with their licences")
+  install(CODE "set(folders [[${OCL4DNN_DLL_FOLDERS}]])\nset(bin [[${CMAKE_INSTALL_BINDIR}]])")
+  if(MINGW)
+    install(CODE "set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])\nset(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM windows+pe)
+                  set(CMAKE_GET_RUNTIME_DEPENDENCIES_TOOL objdump)")
+  endif()
+  # The system's libraries stay out, and so does the OpenCL loader, which comes with a driver.
+  install(CODE [[
+    file(GLOB programs "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${bin}/*.exe")
+    file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} DIRECTORIES ${folders} RESOLVED_DEPENDENCIES_VAR libraries
+      UNRESOLVED_DEPENDENCIES_VAR others PRE_EXCLUDE_REGEXES "^opencl" POST_EXCLUDE_REGEXES "[Ss]ystem32")
+    file(INSTALL ${libraries} DESTINATION "${CMAKE_INSTALL_PREFIX}/${bin}" FOLLOW_SYMLINK_CHAIN)]])
+  if(OCL4DNN_LICENCES)
+    install(DIRECTORY "${OCL4DNN_LICENCES}/" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences")
+  endif()
+endif()
+
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CPACK_GENERATOR DEB)
+  if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+  endif()
   set(CPACK_PACKAGE_CONTACT "ocl4dnn_ext contributors")
   set(CPACK_PACKAGE_DESCRIPTION "The library, its header, and its command-line programs.")
   set(CPACK_STRIP_FILES ON)

@@ -5,6 +5,8 @@ if(OpenCV_INSTALL_PATH)
   list(POP_FRONT CMAKE_PREFIX_PATH)
 endif()
 if(NOT TARGET protobuf::libprotobuf)
+  # OpenCV's own copy lacks the header that the module looks for.
+  find_path(Protobuf_INCLUDE_DIR google/protobuf/text_format.h)
   find_package(Protobuf MODULE REQUIRED)
 endif()
 find_program(OCL4DNN_PROTOC protoc HINTS "${OpenCV_INSTALL_PATH}/bin" REQUIRED)

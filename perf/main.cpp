@@ -2,6 +2,7 @@
 #include "perf/exported_networks.hpp"
 #include "perf/frames.hpp"
 #include "support/files.hpp"
+#include "support/platform.hpp"
 
 #include <getopt.h>
 
@@ -202,9 +203,10 @@ private:
             {row.id, cv::format("%.3f", cost.laterFrames[1] / SamplingCost::frames), "", "", "",
              cv::format("%.1e", cost.check.error)},
             verdict(cost.check) +
-                cv::format("Sampling adds %.2f%%. The first frame takes %.0f ms, and %.0f without it. Fallbacks: %zu.",
-                           100 * (cost.laterFrames[1] / cost.laterFrames[0] - 1), cost.firstFrame[1],
-                           cost.firstFrame[0], cost.report.fallbackReasons.size()));
+                cv::format(
+                    "Sampling adds %.2f%% in all. The first frame takes %.0f ms, and %.0f without it. Fallbacks: %zu.",
+                    100 * ((cost.firstFrame[1] + cost.laterFrames[1]) / (cost.firstFrame[0] + cost.laterFrames[0]) - 1),
+                    cost.firstFrame[1], cost.firstFrame[0], cost.report.fallbackReasons.size()));
     }
 
     //! The first process finds every cache empty, the drivers' too, and fills them for the second.

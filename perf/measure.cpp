@@ -1,6 +1,7 @@
 #include "perf/measure.hpp"
 
 #include "perf/timing.hpp"
+#include "support/platform.hpp"
 
 #include <opencv2/core/ocl.hpp>
 
@@ -21,7 +22,10 @@ public:
 
     void run(cv::dnn::Net& net) {
         copyTimes_.push_back(millisecondsOf([&] { net.setInput(input_); }));
-        net.forward(outputs_, layers_);
+        if (layers_.size() == 1)
+            outputs_.assign(1, net.forward(layers_[0]));
+        else
+            net.forward(outputs_, layers_);
     }
 
     support::Comparison checkLastRun() const { return reference_.compare(outputs_, accuracy_); }
@@ -65,6 +69,7 @@ Measurement measureEngine(const Row& row, double tuningSeconds, bool withSteps) 
 
     Measurement result;
     result.firstForwardSeconds = millisecondsOf([&] { frame.run(net); }) / 1000;
+    engine::profile(net, 1); // which waits for the chains that a stream would get after a few seconds
     result.timing = frame.median(net);
     result.report = engine::report(net);
     if (withSteps || row.timed == Timed::DetectionOutput) {
@@ -81,12 +86,24 @@ SamplingCost measureSampling(const Row& row) {
     Frame frame(row);
     SamplingCost cost;
     std::array<cv::dnn::Net, 2> nets;
-    for (const bool samples : {false, true}) {
+    const auto start = [&](bool samples) {
         engine::Options options;
         options.precision = engine::PRECISION_FP16;
         options.fp16Sampling = samples;
         engine::accelerate(nets[samples] = row.model->freshNet(), options);
-        cost.firstFrame[samples] = millisecondsOf([&] { frame.run(nets[samples]); });
+        return millisecondsOf([&] { frame.run(nets[samples]); });
+    };
+    // Each alone, so that it finds the programs built but no weights on the device.
+    std::array<std::array<double, 5>, 2> firstFrames{};
+    for (size_t turn = 0; turn < 2 * firstFrames[0].size(); ++turn) {
+        firstFrames[turn % 2][turn / 2] = start(turn % 2 == 1);
+        nets = {};
+    }
+    for (const bool samples : {false, true}) {
+        std::sort(firstFrames[samples].begin(), firstFrames[samples].end());
+        cost.firstFrame[samples] = firstFrames[samples][firstFrames[samples].size() / 2];
+        start(samples);
+        engine::profile(nets[samples], 1);
     }
     // In turns, so that both meet the same state of the machine.
     for (int turn = 0; turn < 2 * SamplingCost::frames; ++turn) {
@@ -100,15 +117,15 @@ SamplingCost measureSampling(const Row& row) {
 }
 
 bool aimStockAt(const std::string& device) {
-    setenv("OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES", "1", 1);
-    setenv("OPENCV_OCL4DNN_TAKE_OVER", "0", 1);
+    support::setVariable("OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES", "1");
+    support::setVariable("OPENCV_OCL4DNN_TAKE_OVER", "0");
     // OpenCV reads its choice of device once, so the variable need not outlive that and steer the engine too.
     const bool chosenByUser = std::getenv("OPENCV_OPENCL_DEVICE") != nullptr;
     if (!chosenByUser)
-        setenv("OPENCV_OPENCL_DEVICE", ("::" + device.substr(0, device.find(':'))).c_str(), 1);
+        support::setVariable("OPENCV_OPENCL_DEVICE", ("::" + device.substr(0, device.find(':'))).c_str());
     const bool aimed = cv::ocl::useOpenCL() && cv::ocl::Device::getDefault().name() == device;
     if (!chosenByUser)
-        unsetenv("OPENCV_OPENCL_DEVICE");
+        support::setVariable("OPENCV_OPENCL_DEVICE", nullptr);
     return aimed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "faulty_driver.hpp"
 #include "support/files.hpp"
+#include "support/platform.hpp"
 
 #include <malloc.h>
 #include <opencv2/core/utility.hpp>

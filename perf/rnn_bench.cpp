@@ -170,12 +170,15 @@ private:
         for (size_t index = 0; index < accuracies.size(); ++index) {
             cv::dnn::Net net = accelerated(network.build(), accuracies[index]);
             cv::Mat output = forward(net, input, "result");
-            std::vector<cv::UMat> inputs(1);
-            std::vector<cv::UMat> outputs;
-            input.copyTo(inputs[0]);
-            resident[index] =
-                1000 * medianMilliseconds([&] { engine::forwardOnDevice(net, inputs, outputs, {"result"}); });
-            requireMatch(net, outputs[0].getMat(cv::ACCESS_READ), repeated(answer_, row.batch), accuracies[index]);
+            engine::profile(net, 1); // which waits for the chains
+            cv::UMat from;
+            cv::UMat to;
+            input.copyTo(from);
+            resident[index] = 1000 * medianMilliseconds([&] {
+                                  net.setInput(from);
+                                  net.forward(to, "result");
+                              });
+            requireMatch(net, to.getMat(cv::ACCESS_READ), repeated(answer_, row.batch), accuracies[index]);
             hostToHost[index] = 1000 * medianMilliseconds([&] { output = forward(net, input, "result"); });
             errors[index] = requireMatch(net, output, repeated(answer_, row.batch), accuracies[index]);
             printSteps(net);

@@ -98,7 +98,10 @@ void setInput(LazyNet& self, const Blob& blob, const std::string& name, double s
     self.asItIs([&](dnn::Net& net) {
         if (!name.empty() && net.getLayer(0)->outputNameToIndex(name) < 0)
             refuse("the Net has no input named '" + name + "'");
-        net.setInput(viewOf(blob), name, scale, Scalar(mean[0], mean[1], mean[2], mean[3]));
+        const Mat values = viewOf(blob);
+        const Scalar means(mean[0], mean[1], mean[2], mean[3]);
+        if (!detail::trySetInput(net, values, name, scale, means))
+            net.setInput(values, name, scale, means);
     });
 }
 
@@ -121,7 +124,8 @@ std::vector<FloatArray> forwardSeveral(LazyNet& self, const Names& names) {
         for (const std::string& name : names)
             requireLayer(net, name);
         std::vector<Mat> results;
-        net.forward(results, names);
+        if (!detail::tryForward(net, results, names))
+            net.forward(results, names);
         return floatCopiesOf(results);
     }));
 }

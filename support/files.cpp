@@ -2,9 +2,8 @@
 
 #include <opencv2/core.hpp>
 
-#include <cstdio>
-#include <cstdlib>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 namespace support {
@@ -14,10 +13,14 @@ namespace fs = std::filesystem;
 
 struct TemporaryFolder {
     TemporaryFolder() {
-        std::string name = (fs::temp_directory_path() / "ocl4dnn-XXXXXX").string();
-        if (mkdtemp(name.data()) == nullptr)
-            CV_Error(cv::Error::StsError, "cannot create " + name + "; set TMPDIR to a writable folder");
-        path = name;
+        std::random_device entropy;
+        std::error_code error;
+        do
+            path = fs::temp_directory_path() / ("ocl4dnn-" + std::to_string(entropy()));
+        while (!fs::create_directory(path, error) && !error);
+        if (error)
+            CV_Error(cv::Error::StsError, "cannot create " + path.string() + "; set TMPDIR to a writable folder");
+        fs::permissions(path, fs::perms::owner_all, error);
     }
     TemporaryFolder(const TemporaryFolder&) = delete;
     TemporaryFolder& operator=(const TemporaryFolder&) = delete;
@@ -55,18 +58,6 @@ std::string shellQuoted(const std::string& word) {
     for (const char character : word)
         quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
     return quoted + "'";
-}
-
-std::string runCommand(const std::string& command) {
-    FILE* pipe = popen(command.c_str(), "r");
-    if (pipe == nullptr)
-        CV_Error(cv::Error::StsError, "cannot start " + command);
-    std::string output;
-    for (int character = std::fgetc(pipe); character != EOF; character = std::fgetc(pipe))
-        output += static_cast<char>(character);
-    if (pclose(pipe) != 0)
-        CV_Error(cv::Error::StsError, "this command failed: " + command + "\n" + output);
-    return output;
 }
 
 } // namespace support

@@ -16,7 +16,4 @@ std::string readText(const std::filesystem::path& file);
 //! One word for a POSIX shell.
 std::string shellQuoted(const std::string& word);
 
-//! Returns the command's standard output, and throws if it fails.
-std::string runCommand(const std::string& command);
-
 } // namespace support

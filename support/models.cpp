@@ -2,6 +2,7 @@
 
 #include "support/files.hpp"
 #include "support/opencv_version.hpp"
+#include "support/platform.hpp"
 
 #include <opencv2/imgproc.hpp>
 

@@ -26,9 +26,7 @@ public:
         addKernels();
         addBundle();
         addCacheCommands();
-#ifdef OCL4DNN_PRELOAD_LIBRARY
         addRun();
-#endif
     }
 
     int run(int argc, char** argv) {
@@ -172,7 +170,6 @@ private:
             ->required();
     }
 
-#ifdef OCL4DNN_PRELOAD_LIBRARY
     void addRun() {
         CLI::App& command = addCommand(app_, "run", "Run an unchanged program with its OpenCL Nets on this engine",
                                        "run -- python3 detect.py --target opencl",
@@ -180,7 +177,6 @@ private:
         command.add_flag("--strict", model_.strict, "Make forward throw rather than run any layer on the CPU");
         command.footer("The program and its arguments follow `--`.\n\n" + command.get_footer());
     }
-#endif
 
     CLI::App app_{"Checks, profiles and tunes neural networks on OpenCL devices.", "ocl4dnn"};
     std::function<int()> chosen_;

@@ -5,6 +5,7 @@
 #include "report_text.hpp"
 #include "support/files.hpp"
 #include "support/models.hpp"
+#include "support/platform.hpp"
 #include "support/seeded_networks.hpp"
 #include "text.hpp"
 
@@ -14,9 +15,6 @@
 #include "runtime/preprocessor.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
-
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <sstream>
@@ -38,7 +36,7 @@ unsigned patienceWith(const Target& target) {
 
 // A report is for others to read, and compilers name their temporary files.
 std::string withoutPrivatePaths(std::string text) {
-    const char* home = std::getenv("HOME");
+    const char* home = std::getenv(std::getenv("HOME") ? "HOME" : "USERPROFILE");
     const std::pair<std::string, std::string> paths[] = {{support::scratchFolder().string(), "SCRATCH"},
                                                          {home ? home : "", "~"}};
     for (const auto& [path, standIn] : paths)
@@ -51,11 +49,9 @@ void printVersions() {
     std::string kernels;
     for (const EmbeddedFile& file : kernelFiles())
         kernels += file.text;
-    utsname system{};
-    uname(&system);
     printTable({{"ocl4dnn_ext", OCL4DNN_VERSION ", kernels " + digestOf(kernels)},
                 {"OpenCV", cv::getVersionString()},
-                {"System", joined({system.sysname, system.release, system.machine}, " ")}});
+                {"System", support::systemName()}});
 }
 
 bool describeDevice(const Options& options) {
@@ -162,7 +158,7 @@ bool printSection(const std::string& title, const std::function<bool()>& run) {
 
 // One row, with the check's last line. Any earlier lines follow it.
 bool printCheck(const Check& check, size_t number, size_t count) {
-    if (isatty(STDOUT_FILENO) == 0)
+    if (!support::isTerminal(stdout))
         std::cerr << '[' << number << '/' << count << "] " << check.name << std::endl;
     std::cout << cv::format("%-39s ", check.name.c_str());
     const IsolatedResult result = runIsolated(check.run);

@@ -3,6 +3,7 @@
 #include "readers/read_model.hpp"
 #include "report_text.hpp"
 #include "support/net_builder.hpp"
+#include "support/platform.hpp"
 #include "text.hpp"
 
 #include <opencv2/core/utils/logger.hpp>
@@ -162,7 +163,7 @@ void requireFile(const std::string& path) {
 }
 
 void ignoreBundleVariable() {
-    unsetenv("OPENCV_OCL4DNN_BUNDLE");
+    support::setVariable("OPENCV_OCL4DNN_BUNDLE", nullptr);
 }
 
 cv::ocl4dnn_ext::Options optionsFor(const DeviceArguments& arguments) {

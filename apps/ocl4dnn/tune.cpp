@@ -4,18 +4,13 @@
 
 #include "store/cache_folder.hpp"
 #include "store/cache_maintenance.hpp"
+#include "support/platform.hpp"
 
 #include <atomic>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <iostream>
-
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
 
 namespace tool {
 namespace {
@@ -52,7 +47,7 @@ public:
     }
 
 private:
-    bool onTerminal_ = isatty(fileno(stderr)) != 0;
+    bool onTerminal_ = support::isTerminal(stderr);
     int shownTenths_ = -1;
 };
 

@@ -77,7 +77,9 @@ public:
     void setInput(Net& net, cv::InputArray blob, const cv::String& name, double scale,
                   const cv::Scalar& mean) override {
         const Inside inside;
-        shadowed(net).current().setInput(blob, name, scale, mean);
+        Net& runner = shadowed(net).current();
+        if (!cv::ocl4dnn_ext::detail::trySetInput(runner, blob, name, scale, mean))
+            runner.setInput(blob, name, scale, mean);
     }
 
     cv::Mat forward(Net& net, const cv::String& layer) override {
@@ -87,11 +89,11 @@ public:
     }
 
     void forward(Net& net, cv::OutputArrayOfArrays blobs, const cv::String& layer) override {
-        run(net, [&](Net& runner) { runner.forward(blobs, layer); });
+        forwardInto(net, blobs, layer);
     }
 
     void forward(Net& net, cv::OutputArrayOfArrays blobs, const Names& layers) override {
-        run(net, [&](Net& runner) { runner.forward(blobs, layers); });
+        forwardInto(net, blobs, layers);
     }
 
     void forward(Net& net, std::vector<std::vector<cv::Mat>>& blobs, const Names& layers) override {
@@ -128,6 +130,14 @@ private:
     void run(Net& net, const std::function<void(Net&)>& forward) {
         const Inside inside;
         shadowed(net).run(forward);
+    }
+
+    template <typename Layers>
+    void forwardInto(Net& net, cv::OutputArrayOfArrays blobs, const Layers& layers) {
+        run(net, [&](Net& runner) {
+            if (!cv::ocl4dnn_ext::detail::tryForward(runner, blobs, layers))
+                runner.forward(blobs, layers);
+        });
     }
 
     ShadowedNet& shadowed(const Net& net) {

@@ -131,6 +131,7 @@ void ShadowedNet::dropShadow() {
     if (!shadow_)
         return;
     // A program may change the target between setInput and forward.
+    engine::detail::fetchInputs(*shadow_);
     engine::copyInputs(*shadow_, original_);
     shadow_.reset();
 }

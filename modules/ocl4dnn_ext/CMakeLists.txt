@@ -2,27 +2,21 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 # Only the tool and the tests need the sweep.
 set(sweep_sources ${sources})
 list(FILTER sweep_sources INCLUDE REGEX "sweep[^/]*$")
-list(REMOVE_ITEM sources ${sweep_sources})
+set(net_methods "${CMAKE_CURRENT_SOURCE_DIR}/src/api/net_methods.cpp")
+list(REMOVE_ITEM sources ${sweep_sources} ${net_methods})
 
-# embed_files(FUNCTION FILE...)
-function(embed_files function)
-  set(script "${CMAKE_CURRENT_SOURCE_DIR}/../../cmake/embed_files.cmake")
-  set(output "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
-  add_custom_command(OUTPUT "${output}" DEPENDS ${ARGN} "${script}" VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DPATHS=${ARGN}" "-DFUNCTION=${function}" "-DOUTPUT=${output}" -P "${script}")
-  set(sources ${sources} "${output}" PARENT_SCOPE)
-endfunction()
+include(../../cmake/embed_files.cmake)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS src/*.cl src/*.h)
-embed_files(kernelFiles ${kernels})
+embed_files(sources kernelFiles ${kernels})
 file(GLOB shipped_tuning CONFIGURE_DEPENDS src/store/shipped/*)
-embed_files(shippedTuningFiles ${shipped_tuning})
+embed_files(sources shippedTuningFiles ${shipped_tuning})
 
 include(../../cmake/protobuf.cmake)
 set(schemas "${CMAKE_CURRENT_SOURCE_DIR}/src/readers/caffe/caffe.proto" "${CMAKE_CURRENT_SOURCE_DIR}/src/readers/onnx/onnx.proto")
 set(descriptors "${CMAKE_CURRENT_BINARY_DIR}/schemas.pb")
 add_custom_command(OUTPUT "${descriptors}" DEPENDS ${schemas} VERBATIM
   COMMAND "${OCL4DNN_PROTOC}" "--proto_path=${CMAKE_CURRENT_SOURCE_DIR}/src" "--descriptor_set_out=${descriptors}" ${schemas})
-embed_files(schemaFiles "${descriptors}")
+embed_files(sources schemaFiles "${descriptors}")
 
 # Reached through OPENCV_EXTRA_MODULES_PATH.
 if(PROJECT_NAME STREQUAL "OpenCV")
@@ -50,12 +44,21 @@ set_target_properties(ocl4dnn_ext PROPERTIES
 # OpenCV's layer factory keeps pointers into the library, so it must never be unloaded.
 target_link_options(ocl4dnn_ext PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
+get_target_property(dnn_type opencv_dnn TYPE)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND dnn_type STREQUAL "SHARED_LIBRARY")
+  target_sources(ocl4dnn_ext PRIVATE ${net_methods})
+  target_include_directories(ocl4dnn_ext PRIVATE src)
+  target_link_libraries(ocl4dnn_ext PRIVATE ${CMAKE_DL_LIBS})
+  # That file finds OpenCV's methods by the names of its own, so it must see its own.
+  target_link_options(ocl4dnn_ext PRIVATE LINKER:-Bsymbolic-functions)
+endif()
+
 # Every kernel family over odd shapes. The kernel tests and `ocl4dnn doctor --full` both run it.
 add_library(ocl4dnn_sweep OBJECT EXCLUDE_FROM_ALL ${sweep_sources})
 target_link_libraries(ocl4dnn_sweep PUBLIC ocl4dnn_ext_objects)
 set_target_properties(ocl4dnn_sweep PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # It only lists shapes, which takes longer to optimise than it will ever run.
-target_compile_options(ocl4dnn_sweep PRIVATE -O0)
+target_compile_options(ocl4dnn_sweep PRIVATE ${unoptimised})
 
 if(OCL4DNN_BUILD_TESTS AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/test/CMakeLists.txt")
   add_subdirectory(test)

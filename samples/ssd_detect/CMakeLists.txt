@@ -11,16 +11,12 @@ endif()
 
 option(OCL4DNN_WITH_HIGHGUI "Let ssd_detect open windows, where OpenCV has highgui" ON)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(ssd_detect ${sources})
+add_executable(ssd_detect ${ssd_detect_sources})
 target_link_libraries(ssd_detect PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support opencv_imgcodecs opencv_videoio
   ssd_detect_libraries Threads::Threads)
 set_property(SOURCE settings.cpp PROPERTY COMPILE_DEFINITIONS SSD_DETECT_VERSION="${PROJECT_VERSION}")
-set(digits "${PROJECT_SOURCE_DIR}/testdata/digits")
-set_source_files_properties(embedded.cpp PROPERTIES COMPILE_DEFINITIONS DIGITS_FOLDER="${digits}"
-  OBJECT_DEPENDS "${digits}/digits.prototxt;${digits}/digits.caffemodel;${digits}/scene.jpg")
 # These are mostly header-only libraries, which take longer to optimise than they will ever run.
-set_property(SOURCE settings.cpp json_lines.cpp label_protobuf.cpp PROPERTY COMPILE_OPTIONS -O0)
+set_property(SOURCE settings.cpp json_lines.cpp label_protobuf.cpp PROPERTY COMPILE_OPTIONS ${unoptimised})
 if(OCL4DNN_WITH_HIGHGUI AND TARGET opencv_highgui)
   set_property(SOURCE windows.cpp PROPERTY COMPILE_DEFINITIONS SSD_DETECT_HAVE_HIGHGUI)
   target_link_libraries(ssd_detect PRIVATE opencv_highgui)

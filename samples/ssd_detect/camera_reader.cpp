@@ -3,9 +3,8 @@
 #include <opencv2/videoio.hpp>
 #include <opencv2/videoio/registry.hpp>
 
+#include <fstream>
 #include <system_error>
-
-#include <unistd.h>
 
 namespace ssd_detect {
 namespace {
@@ -19,7 +18,7 @@ public:
             capture_.open(std::stoi(address.substr(numbered.size())));
         } else {
             // Asked first because it gives the cause, and spares the log a warning at every retry.
-            if (access(address.c_str(), R_OK | W_OK) != 0)
+            if (!std::fstream(address, std::ios::in | std::ios::out))
                 throw std::system_error(errno, std::generic_category());
             capture_.open(address, cv::CAP_V4L2);
         }

@@ -1,18 +1,17 @@
 #include "console.hpp"
 
+#include "support/platform.hpp"
+
 #include <algorithm>
 #include <mutex>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace ssd_detect {
 namespace {
 
 //! Standard error as the program found it.
-int console() {
-    static const int descriptor = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    return descriptor;
+std::FILE* console() {
+    static std::FILE* const copy = support::duplicate(stderr);
+    return copy ? copy : stderr;
 }
 
 void writeLine(std::string message, bool transient) {
@@ -22,8 +21,9 @@ void writeLine(std::string message, bool transient) {
     std::replace(message.begin(), message.end(), '\n', ' ');
     message.erase(message.find_last_not_of(' ') + 1);
     const std::lock_guard<std::mutex> lock(mutex);
-    dprintf(console(), "%sssd_detect: %s%s", lastWasTransient ? "\r\033[K" : "", message.c_str(),
-            transient ? "" : "\n");
+    std::fprintf(console(), "%sssd_detect: %s%s", lastWasTransient ? "\r\033[K" : "", message.c_str(),
+                 transient ? "" : "\n");
+    std::fflush(console());
     lastWasTransient = transient;
 }
 
@@ -38,27 +38,31 @@ void sayProgress(const std::string& message) {
 }
 
 bool consoleIsTerminal() {
-    return isatty(console()) != 0;
+    return support::isTerminal(console());
 }
 
 std::string quote(const std::string& name) {
     return "'" + name + "'";
 }
 
-LibraryMessages::LibraryMessages() : file_(console() >= 0 ? std::tmpfile() : nullptr, std::fclose) {
+LibraryMessages::LibraryMessages() : file_(console() != stderr ? std::tmpfile() : nullptr, std::fclose) {
     if (file_)
-        dup2(fileno(file_.get()), STDERR_FILENO);
+        support::redirect(stderr, file_.get());
 }
 
 LibraryMessages::~LibraryMessages() {
     if (file_)
-        dup2(console(), STDERR_FILENO);
+        support::redirect(stderr, console());
 }
 
 std::string LibraryMessages::text() const {
+    if (!file_)
+        return "";
     std::string text(4096, '\0');
-    const ssize_t length = file_ ? pread(fileno(file_.get()), text.data(), text.size(), 0) : 0;
-    text.resize(std::max<ssize_t>(length, 0));
+    std::fflush(stderr);
+    std::fseek(file_.get(), 0, SEEK_SET);
+    text.resize(std::fread(text.data(), 1, text.size(), file_.get()));
+    std::fseek(file_.get(), 0, SEEK_END);
     return text;
 }
 

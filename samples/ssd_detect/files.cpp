@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include "console.hpp"
+#include "support/platform.hpp"
 #include "text.hpp"
 
 #include <cerrno>
@@ -39,7 +40,7 @@ void requireWritable(const std::string& path) {
 }
 
 bool createNewFile(const std::string& path) {
-    if (File(std::fopen(path.c_str(), "wbx"), std::fclose))
+    if (support::createFile(path))
         return true;
     if (errno != EEXIST)
         failWithCause("cannot write", path);

@@ -28,10 +28,12 @@ void onSignal(int number) {
 void catchInterrupts() {
     std::signal(SIGINT, onSignal);
     std::signal(SIGTERM, onSignal);
+#ifdef SIGHUP
     if (std::signal(SIGHUP, onSignal) == SIG_IGN) // under nohup
         std::signal(SIGHUP, SIG_IGN);
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+#endif
 }
 
 int interruptSignal() {

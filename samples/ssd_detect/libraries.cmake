@@ -1,4 +1,6 @@
 # Makes the target ssd_detect_libraries of all that the program needs beside OpenCV, or else sets ssd_detect_lacks.
+# Sets ssd_detect_sources too.
+include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/embed_files.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/protobuf.cmake")
 find_package(CLI11 QUIET)
 find_package(nlohmann_json QUIET)
@@ -22,3 +24,8 @@ foreach(library CLI11::CLI11 nlohmann_json::nlohmann_json protobuf::libprotobuf 
     list(APPEND ssd_detect_lacks ${library})
   endif()
 endforeach()
+
+file(GLOB ssd_detect_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.cpp")
+set(digits digits.prototxt digits.caffemodel scene.jpg)
+list(TRANSFORM digits PREPEND "${CMAKE_CURRENT_LIST_DIR}/../../testdata/digits/")
+embed_files(ssd_detect_sources digitsFiles ${digits})

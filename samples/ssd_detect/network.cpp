@@ -69,8 +69,9 @@ Network trainedNetwork(const std::string& proto, const std::string& model) {
 }
 
 Network digitNetwork() {
-    const std::vector<uchar> proto(embedded::digitsProto().begin(), embedded::digitsProto().end());
-    const std::vector<uchar> model(embedded::digitsModel().begin(), embedded::digitsModel().end());
+    const auto bytesOf = [](std::string_view text) { return std::vector<uchar>(text.begin(), text.end()); };
+    const std::vector<uchar> proto = bytesOf(embeddedFile("digits.prototxt"));
+    const std::vector<uchar> model = bytesOf(embeddedFile("digits.caffemodel"));
     return {[proto, model] { return detail::readForCpu("caffe", model, proto); },
             [proto, model] { return cv::dnn::readNet("caffe", model, proto); }};
 }

@@ -74,7 +74,7 @@ public:
     std::optional<Frame> next() override {
         say("no source was given, so using a generated picture (" + why_ + ")");
         ended_ = true;
-        const std::string_view jpeg = embedded::sceneJpeg();
+        const std::string_view jpeg = embeddedFile("scene.jpg");
         return Frame{cv::imdecode(std::vector<uchar>(jpeg.begin(), jpeg.end()), cv::IMREAD_COLOR), 0,
                      description().name.text, 0, 1};
     }

@@ -4,10 +4,9 @@
 #include "drawing.hpp"
 #include "interrupt.hpp"
 #include "json_lines.hpp"
+#include "support/platform.hpp"
 
 #include <algorithm>
-
-#include <unistd.h>
 
 namespace ssd_detect {
 
@@ -94,7 +93,7 @@ void Pipeline::deliver(Detectors& detectors, Result& result) {
 }
 
 void Pipeline::showProgress() {
-    const bool jsonIsOnScreen = settings_.json && isatty(STDOUT_FILENO) != 0;
+    const bool jsonIsOnScreen = settings_.json && support::isTerminal(stdout);
     int64_t framesInAll = 0;
     for (const auto& source : sources_)
         framesInAll += source->description().frameCount;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <mutex>
 
 namespace ssd_detect {
 
@@ -26,10 +27,10 @@ std::string trimmed(const std::string& text, const char* padding) {
 
 std::string timeText(std::chrono::system_clock::time_point time, const char* format) {
     const std::time_t seconds = std::chrono::system_clock::to_time_t(std::chrono::floor<std::chrono::seconds>(time));
-    std::tm parts{};
-    gmtime_r(&seconds, &parts);
+    static std::mutex mutex; // for gmtime()'s one result
+    const std::lock_guard lock(mutex);
     std::string text(64, '\0');
-    text.resize(std::strftime(text.data(), text.size(), format, &parts));
+    text.resize(std::strftime(text.data(), text.size(), format, std::gmtime(&seconds)));
     return text;
 }
 

@@ -1,8 +1,6 @@
 find_package(GTest REQUIRED)
 # Tests take longer to optimise than their own code will ever run.
-if(NOT MSVC)
-  add_compile_options(-O0)
-endif()
+add_compile_options(${unoptimised})
 
 # For tests that run many programs on tiny tensors, where PoCL's optimiser would take most of the time. .ci/full runs
 # the kernel and network tests with it on.

@@ -75,18 +75,6 @@ CV_EXPORTS_W dnn::Net readNet(const String& framework, const std::vector<uchar>&
                               const std::vector<uchar>& config = std::vector<uchar>(),
                               const Options& options = Options());
 
-/** @brief Runs an accelerated Net from UMats to UMats, which stay on the device.
-
-It stands for Net::setInput() and Net::forward(), which move every UMat through the host. So does this, with a warning,
-unless all are FP32 and OpenCV's OpenCL uses the Net's device. Set the Net's inputs again before its next forward().
-@param net An accelerated Net.
-@param inputs One for each of the Net's inputs, in their order.
-@param outputs Gets one for each name. They are complete when this returns.
-@param names Of layers. None means the Net's unconnected outputs.
-*/
-CV_EXPORTS void forwardOnDevice(dnn::Net& net, const std::vector<UMat>& inputs, std::vector<UMat>& outputs,
-                                const std::vector<String>& names = std::vector<String>());
-
 //! One unit of a compiled network: some fused layers and the kernel that computes them.
 struct CV_EXPORTS_W_SIMPLE StepReport {
     CV_PROP std::vector<String> layers;

@@ -2,6 +2,8 @@
 #include "readers/opencv/network.hpp"
 #include "stub_net.hpp"
 
+#include <opencv2/ocl4dnn_ext/private.hpp>
+
 namespace cv::ocl4dnn_ext {
 namespace {
 
@@ -17,6 +19,7 @@ void replaceByStubs(dnn::Net& net, const Options& options) {
         return;
     }
     dnn::Net stubs = makeStubNet(std::make_shared<Session>(modelOf(net), std::move(engine)), &net);
+    detail::fetchInputs(net);
     copyInputs(net, stubs);
     net = stubs;
 }

@@ -72,11 +72,13 @@ public:
         const Mat black = Mat::zeros(3, 2, CV_8U);
         Frame frame(black.size(), 1, settings_);
         Bytes packed(frame.bytes());
-        frame.pack(black, packed.data());
+        frame.pack(black, packed.data(), crew_);
         for (const std::unique_ptr<FrameRunner>& runner : runners_)
             borrow(*runner, [&] {
-                for (int frames = settings_.largestBatch; frames > 0; --frames)
+                for (int frames = settings_.largestBatch; frames > 0; --frames) {
                     runner->run(std::vector<Frame>(frames, frame));
+                    runner->settle();
+                }
                 runner->restartSampling();
             });
     }
@@ -117,14 +119,14 @@ private:
         return true;
     }
 
-    void take(const Mat& given, bool callerWaits, Waiting& waiting) const {
+    void take(const Mat& given, bool callerWaits, Waiting& waiting) {
         if (readsHostMemory_ && callerWaits && given.isContinuous())
             return waiting.frame.leaveOnHost(given.data);
         Mat& pinned = waiting.slot.pinned;
         pinned.allocator = allocator_;
         if (pinned.total() < waiting.frame.bytes())
             pinned.create(1, static_cast<int>(waiting.frame.bytes()), CV_8U);
-        waiting.frame.pack(given, pinned.data);
+        waiting.frame.pack(given, pinned.data, crew_);
     }
 
     // Returns with the lock held.
@@ -234,6 +236,7 @@ private:
     const Device* device_ = nullptr;
     bool readsHostMemory_ = false;
     MatAllocator* allocator_ = nullptr;
+    Crew crew_;
 
     std::mutex mutex_;
     std::condition_variable room_; // a slot or a runner has come free

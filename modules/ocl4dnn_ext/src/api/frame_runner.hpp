@@ -26,6 +26,7 @@ public:
     size_t mostFrameBytes() const { return preprocessor_->mostBytes(); }
     bool readsHostMemory() { return engine_.target().traits.sharesHostMemory; }
 
+    void settle() { engine_.settle(); }
     void restartSampling() { engine_.restartSampling(); }
     Report report() const;
 

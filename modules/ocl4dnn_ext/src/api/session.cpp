@@ -10,11 +10,6 @@ namespace cv::ocl4dnn_ext {
 
 namespace {
 
-void requireExactIntegers(const float* values, size_t count, const std::string& owner) {
-    if (!std::all_of(values, values + count, [](float value) { return std::abs(value) < 0x1p24F; }))
-        fail(owner + " has an integer of 2^24 or more, which the engine cannot hold exactly");
-}
-
 // Where each layer's outputs start among a request's.
 std::vector<size_t> firstOutputsAmong(const std::vector<int>& layers, const LayerFormats& formats) {
     std::vector<size_t> firsts(formats.size());
@@ -30,8 +25,7 @@ std::vector<size_t> firstOutputsAmong(const std::vector<int>& layers, const Laye
 } // namespace
 
 Session::Session(std::unique_ptr<Reader> model, std::unique_ptr<Engine> engine)
-    : reader_(std::move(model)), watch_(*reader_), convertedInputs_(reader_->inputs().size()),
-      movedBlobs_(reader_->inputs().size()), engine_(std::move(engine)), isWanted_(reader_->layerCount()) {
+    : reader_(std::move(model)), watch_(*reader_), engine_(std::move(engine)), isWanted_(reader_->layerCount()) {
     if (engine_)
         reader_->limitTensors(engine_->target().arenaLimit());
     // Another Net may have read them before an edit.
@@ -40,30 +34,37 @@ Session::Session(std::unique_ptr<Reader> model, std::unique_ptr<Engine> engine)
 
 void Session::attach(const dnn::Net& net) {
     net_.emplace(net);
-    inputLayer_ = &inputLayerOf(net);
-    inputLayer_->blobs.resize(convertedInputs_.size());
-    for (std::vector<Mat>* blobs : {&inputLayer_->blobs, &convertedInputs_})
-        for (Mat& blob : *blobs)
-            blob.allocator = engine_ ? pinnedAllocatorFor(engine_->target().device) : nullptr;
+    inputs_.emplace(net, *reader_, engine_.get());
 }
 
-Format Session::formatOf(size_t port, const Shape& shape) const {
-    Format format{shape, typeOf(*inputLayer_, port)};
-    // A plan is made for each set of such values, which only suits a few.
-    constexpr size_t mostSettingValues = 64;
-    const Mat& blob = inputLayer_->blobs.at(port);
-    if (Mat converted; reader_->inputs().at(port).setsSizes && !blob.empty() && blob.total() <= mostSettingValues &&
-                       shapeOf(blob) == shape) {
-        const float* values = floatsOf(*inputLayer_, port, converted);
-        format.values.assign(values, values + blob.total());
+bool Session::takeInput(const dnn::Net& net, InputArray blob, const String& name) {
+    const std::optional<size_t> port = hasAddedLayers() ? std::nullopt : inputs_->portTaking(blob, name);
+    if (!port)
+        return false;
+    Shape shape(blob.dims());
+    blob.sizend(shape.data());
+    if (shape != inputs_->shapes()[*port]) {
+        request_.reset();
+        inputs_->resize(*port, shape);
+        for (const Pin& pin : net_->wanted())
+            if (pin.layer > 0)
+                for (Mat& output : *outputBlobsOf(net, pin.layer))
+                    output.release();
+        leavePlan();
     }
-    return format;
+    inputs_->take(*port, blob, crew_, request_.has_value());
+    return true;
+}
+
+std::vector<Format> Session::inputFormats(const std::vector<Shape>& shapes) const {
+    std::vector<Format> formats;
+    for (const Shape& shape : shapes)
+        formats.push_back(inputs_->formatOf(formats.size(), shape));
+    return formats;
 }
 
 void Session::sizeFor(const std::vector<Shape>& shapes) {
-    std::vector<Format> inputs;
-    for (const Shape& shape : shapes)
-        inputs.push_back(formatOf(inputs.size(), shape));
+    const std::vector<Format> inputs = inputFormats(shapes);
     withPresentWeights([&](bool /*isRetry*/) { lastSized_ = reader_->partialFormatsFor(inputs); });
     arithmetic_.clear();
 }
@@ -71,11 +72,11 @@ void Session::sizeFor(const std::vector<Shape>& shapes) {
 const std::vector<Format>& Session::outputFormats(int layer) {
     // A constant may come first, and needs no size.
     if (!lastSized_)
-        lastSized_ = reader_->partialFormatsFor(
-            std::vector(convertedInputs_.size(), Format::failed("the input's size is not known")));
+        lastSized_ =
+            reader_->partialFormatsFor(std::vector(inputs_->count(), Format::failed("the input's size is not known")));
     const std::vector<Format>& formats = lastSized_->at(layer);
     if (!formats.empty() && !formats[0].failure.empty() &&
-        (!isSettingUp_ || shapesOf(lastSized_->at(0)) != inputShapes() || feedsAddedLayer(layer)))
+        (!isSettingUp_ || shapesOf(lastSized_->at(0)) != inputs_->shapes() || feedsAddedLayer(layer)))
         requireSized(formats);
     return formats;
 }
@@ -88,13 +89,6 @@ std::int64_t Session::arithmeticOf(int layer) {
         withPresentWeights([&](bool /*isRetry*/) { arithmetic_ = reader_->arithmeticFor(sized->at(0)); });
     lastSized_ = sized;
     return arithmetic_[layer];
-}
-
-std::vector<Shape> Session::inputShapes() const {
-    std::vector<Shape> shapes;
-    for (size_t port = 0; port < convertedInputs_.size() && port < inputLayer_->blobs.size(); ++port)
-        shapes.push_back(shapeOf(inputLayer_->blobs[port]));
-    return shapes;
 }
 
 bool Session::feedsAddedLayer(int layer) const {
@@ -126,48 +120,18 @@ Report Session::withAddedLayers(Report report) const {
     return report;
 }
 
-void Session::requirePlainInput(size_t port) const {
-    const InputLayer& inputs = *inputLayer_;
-    if (inputs.blobs[port].depth() != CV_32F || inputs.scales[port] != 1 || inputs.means[port] != Scalar())
-        fail("forward() and added layers can read an accelerated Net's input only as FP32 with no scale or mean");
-}
-
-void Session::shareInput(size_t port, Mat seen) {
-    if (!sharesInputs_)
-        return;
-    requirePlainInput(port);
-    if (seen.type() != CV_32F)
-        fail("forward() and added layers cannot read an accelerated Net's input on OpenCV's FP16 target");
-    seen.allocator = inputLayer_->blobs[port].allocator;
-    sharedInputs_[port] = seen;
-    moveIntoShared(port);
-}
-
-// setInput() takes new memory for another type, and OpenCV does not notice.
-void Session::moveIntoShared(size_t port) {
-    requirePlainInput(port);
-    inputLayer_->blobs[port].copyTo(sharedInputs_[port]);
-    inputLayer_->blobs[port] = sharedInputs_[port];
-}
-
 void Session::endSetUp() {
     isSettingUp_ = false;
-    sharedInputs_.assign(convertedInputs_.size(), {});
     const std::vector<Pin>& wanted = net_->wanted();
-    sharesInputs_ =
-        feedsAddedLayer(0) || std::any_of(wanted.begin(), wanted.end(), [](const Pin& pin) { return pin.layer == 0; });
+    inputs_->setUp(feedsAddedLayer(0) ||
+                   std::any_of(wanted.begin(), wanted.end(), [](const Pin& pin) { return pin.layer == 0; }));
     request_.reset();
     leavePlan();
-    // OpenCV decides this once for each size, and then scales a float input in place again at every forward.
-    inputLayer_->skipsConversion = true;
 }
 
 void Session::leavePlan() {
-    // Another plan is about to lay the arena out in its own way.
-    for (size_t port = 0; port < convertedInputs_.size(); ++port) {
-        moveOutOfPlan(port);
-        convertedInputs_[port].release();
-    }
+    hasChangedPlans_ |= requested_ != nullptr;
+    inputs_->leavePlan();
     // A stock Net moves to new blobs when it is set up, so those that the program holds keep their values.
     if (engine_)
         engine_->releaseOutputs();
@@ -238,7 +202,7 @@ void Session::makeRequest() {
             fail(reason + ", which strict mode forbids. Add it to the original Net");
         logWarningOnce(reason);
     }
-    sizeFor(inputShapes());
+    sizeFor(inputs_->shapes());
     requested_ = lastSized_;
     const std::vector<int> layers = chooseLayers();
     firstOutputs_ = firstOutputsAmong(layers, *requested_);
@@ -264,18 +228,14 @@ void Session::withPresentWeights(const std::function<void(bool isRetry)>& work) 
 
 void Session::launch() {
     // OpenCV sets a Net up again when an input's shape changes, but not its type or its values.
-    for (size_t port = 0; request_ && port < convertedInputs_.size(); ++port)
-        if (!(formatOf(port, requested_->at(0)[port].shape) == requested_->at(0)[port]))
+    for (size_t port = 0; request_ && port < inputs_->count(); ++port)
+        if (!(inputs_->formatOf(port, requested_->at(0)[port].shape) == requested_->at(0)[port]))
             request_.reset();
-    for (size_t port = 0; sharesInputs_ && port < convertedInputs_.size(); ++port)
-        moveIntoShared(port);
+    feeds_ = inputs_->feeds();
     if (!request_)
         makeRequest();
     if (std::find(isWanted_.begin(), isWanted_.end(), true) == isWanted_.end())
-        return;
-    feeds_.clear();
-    for (size_t port = 0; port < convertedInputs_.size(); ++port)
-        feeds_.push_back(feedOf(port));
+        return feeds_.clear();
     if (engine_)
         return engine_->start(request_.value(), feeds_);
     if (!onHost_)
@@ -283,23 +243,21 @@ void Session::launch() {
     onHost_->start(std::exchange(feeds_, {}), {});
 }
 
-std::vector<Format> Session::firstOutputsOf(const std::vector<int>& layers, const std::vector<Format>& inputs) {
+std::vector<std::vector<Format>> Session::formatsOf(const std::vector<int>& layers) {
     if (watch_.seesAnEdit())
         rereadWeights();
-    std::shared_ptr<const LayerFormats> formats;
-    withPresentWeights([&](bool /*isRetry*/) { formats = reader_->partialFormatsFor(inputs); });
-    std::vector<Format> firsts;
-    for (const int layer : layers) {
-        requireSized(formats->at(layer));
-        firsts.push_back(formats->at(layer).at(0));
-    }
-    return firsts;
+    sizeFor(inputs_->shapes());
+    std::vector<std::vector<Format>> formats;
+    for (const int layer : layers)
+        requireSized(formats.emplace_back(lastSized_->at(layer)));
+    return formats;
 }
 
-std::vector<std::shared_ptr<float>> Session::runApart(const std::vector<int>& layers, const std::vector<Format>& inputs,
-                                                      const std::vector<Feed>& feeds,
-                                                      const std::vector<BufferPart>& destinations) {
+std::vector<std::shared_ptr<float>> Session::runInto(const std::vector<int>& layers,
+                                                     const std::vector<BufferPart>& destinations) {
     leavePlan();
+    const std::vector<Format> inputs = inputFormats(inputs_->shapes());
+    const std::vector<Feed> feeds = inputs_->feeds();
     std::vector<bool> isWanted(reader_->layerCount());
     for (const int layer : layers)
         isWanted[layer] = true;
@@ -320,44 +278,6 @@ std::vector<std::shared_ptr<float>> Session::runApart(const std::vector<int>& la
     return onHost;
 }
 
-Feed Session::feedOf(size_t port) {
-    Mat& blob = inputLayer_->blobs[port];
-    const float* values = floatsOf(*inputLayer_, port, convertedInputs_[port]);
-    if (const ModelInput& input = reader_->inputs()[port]; input.holdsIntegers && !input.setsSizes)
-        requireExactIntegers(values, blob.total(), "the input '" + input.name + "'");
-    // The converted values are about to take its place in the plan, and the next frame converts it again.
-    if (values != blob.ptr<float>())
-        moveOutOfPlan(port);
-    return {values, blob.total()};
-}
-
-void Session::moveOutOfPlan(size_t port) {
-    Mat& blob = inputLayer_->blobs[port];
-    if (const uchar* inPlan = std::exchange(movedBlobs_[port], nullptr); !inPlan || blob.data != inPlan)
-        return;
-    Mat own;
-    own.allocator = blob.allocator;
-    blob.copyTo(own);
-    blob = own;
-}
-
-// The next setInput() then writes straight to where the kernels read.
-void Session::moveIntoPlan(size_t port, const float* values) {
-    std::shared_ptr<float> memory = engine_->inputMemory(port);
-    if (!memory || memory.get() == values || sharesInputs_)
-        return;
-    const bool isConverted = inputLayer_->blobs[port].ptr<float>() != values;
-    Mat& blob = isConverted ? convertedInputs_[port] : inputLayer_->blobs[port];
-    Mat moved(blob.dims, blob.size.p, CV_32F, memory.get());
-    moved.allocator = blob.allocator;
-    attachOwner(moved, std::move(memory), engine_->target().device);
-    blob = moved;
-    if (!isConverted) {
-        movedBlobs_[port] = blob.data;
-        convertedInputs_[port].release();
-    }
-}
-
 std::shared_ptr<float> Session::result(size_t index) const {
     return engine_ ? engine_->output(index) : onHost_->output(index);
 }
@@ -370,8 +290,7 @@ Mat Session::output(int layer, size_t port) {
             engine_->finish();
         });
     }
-    for (; !feeds_.empty(); feeds_.pop_back())
-        moveIntoPlan(feeds_.size() - 1, feeds_.back().values);
+    inputs_->moveIntoPlan(std::exchange(feeds_, {}));
     const Format& format = requested_->at(layer)[port];
     const int rank = static_cast<int>(format.shape.size());
     std::shared_ptr<float> values = result(firstOutputs_[layer] + port);
@@ -391,9 +310,10 @@ Mat Session::output(int layer, size_t port) {
     }
     if (format.holdsIntegers)
         requireExactIntegers(blob.ptr<float>(), blob.total(), "the output '" + reader_->layer(layer).name + "'");
-    // A smaller output costs less to copy than its memory would to replace.
-    constexpr size_t fewestLent = 64 << 10;
-    if (values.use_count() > 0 && blob.total() >= fewestLent)
+    // Memory that the program holds must be replaced at each change of plan, which costs more than a small copy.
+    constexpr size_t fewestAlwaysLent = 64 << 10;
+    if (values.use_count() > 0 &&
+        (blob.total() >= fewestAlwaysLent || (engine_->target().traits.sharesHostMemory && !hasChangedPlans_)))
         attachOwner(blob, std::move(values), engine_->target().device);
     return blob;
 }

@@ -10,6 +10,9 @@ namespace {
 
 constexpr const char* stubType = "Ocl4dnnStub";
 
+// Until then nothing is known of this OpenCV's private state, and no stock Net's may be looked at.
+std::atomic<bool> hasMadeANet = false;
+
 // What a stub is beside a layer.
 struct Link {
     explicit Link(std::vector<Mat>& blobs) : lent(blobs) {}
@@ -57,7 +60,7 @@ void copyOut(const Mat& result, int type, OutputArrayOfArrays outputs, int port,
     }
     if (outputs.isUMatVector())
         values.copyTo(outputs.getUMatRef(port));
-    else if (mayReplace && values.u && values.size == outputs.getMatRef(port).size)
+    else if (mayReplace && values.u && (outputs.getMatRef(port).empty() || values.size == outputs.getMatRef(port).size))
         outputs.getMatRef(port) = values;
     else
         values.copyTo(outputs.getMatRef(port));
@@ -121,7 +124,7 @@ public:
             if (id == 1)
                 session->endSetUp();
             for (size_t port = 0; port < placesOfInputs.size(); ++port)
-                session->shareInput(port, from.getMat(static_cast<int>(placesOfInputs[port])));
+                session->inputs().share(port, from.getMat(static_cast<int>(placesOfInputs[port])));
         });
         feedsAddedLayer_ = session->feedsAddedLayer(id);
         // OpenCV fuses layers next, and would cast this one to its stock class.
@@ -268,6 +271,7 @@ dnn::Net makeStubNet(const std::shared_ptr<Session>& session, const dnn::Net* or
     if (net.getUnconnectedOutLayers() != outputs)
         for (const int id : outputs)
             net.registerOutput(model.layer(id).name, id, 0);
+    hasMadeANet = true;
     return net;
 }
 
@@ -284,6 +288,13 @@ std::shared_ptr<Session> sessionOf(const dnn::Net& net) {
         return nullptr;
     first->passOnAllChanges();
     return first->session;
+}
+
+Session* glanceAtSession(const dnn::Net& net) {
+    if (!hasMadeANet || hidesItsLayers(net) || NetState(net).layerCount() < 2)
+        return nullptr;
+    const auto* first = dynamic_cast<Link*>(instanceOf(net, 1));
+    return first ? first->session.get() : nullptr;
 }
 
 std::shared_ptr<Session> acceleratedSessionOf(const dnn::Net& net) {

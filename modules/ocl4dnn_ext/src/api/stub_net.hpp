@@ -13,6 +13,8 @@ dnn::Net makeStubNet(const std::shared_ptr<Session>& session, const dnn::Net* or
 std::unique_ptr<Reader> modelOf(dnn::Net& net);
 // Null for any other Net. Its model holds the weights that setParam() gave the stubs.
 std::shared_ptr<Session> sessionOf(const dnn::Net& net);
+// The same for any Net at each frame: it is quick and changes nothing, but may miss a session.
+Session* glanceAtSession(const dnn::Net& net);
 // Throws a cv::Exception unless it has an engine.
 std::shared_ptr<Session> acceleratedSessionOf(const dnn::Net& net);
 

@@ -60,6 +60,18 @@ void dropHungry(const Job& job, Choice& choice, const DeviceTraits& traits) {
     ranked.erase(std::remove_if(ranked.begin(), ranked.end(), isHungry), ranked.end());
 }
 
+// Puts the best kernel that needs no scratch first, if there is one. A family's kernels are alike in that.
+void favourFrugal(const Job& job, Choice& choice, const DeviceTraits& traits) {
+    std::set<const Family*> hungry;
+    std::vector<Configuration>& ranked = choice.configurations;
+    for (auto each = ranked.begin(); each != ranked.end() && each->microseconds < lastResort; ++each) {
+        if (hungry.insert(each->family).second && each->outline(job, traits).scratchBytes == 0) {
+            std::rotate(ranked.begin(), each, each + 1);
+            return;
+        }
+    }
+}
+
 // Other tiles pad the weights and the grid less. At such sizes a last resort would never finish.
 void dropTooLarge(const Job& job, Choice& choice, const Target& target) {
     const auto faultOf = [&](const Configuration& each) {
@@ -85,8 +97,11 @@ void requireRoomFor(const Schedule& schedule, const Target& target) {
 }
 
 void fitToDevice(const Schedule& schedule, std::vector<Choice>& choices, const Target& target) {
-    for (size_t job = 0; job < choices.size(); ++job)
+    for (size_t job = 0; job < choices.size(); ++job) {
+        if (target.sparesMemory && !target.bundle)
+            favourFrugal(schedule.jobs[job], choices[job], target.traits);
         dropTooLarge(schedule.jobs[job], choices[job], target);
+    }
     if (footprintOf(schedule, choices, target.traits).fitsOn(target))
         return;
     for (size_t job = 0; job < choices.size(); ++job) {

@@ -59,19 +59,23 @@ size_t Target::arenaLimit() const {
     return std::min(traits.largestAllocation, largestArenaBytes);
 }
 
+std::vector<KernelArgument> Target::argumentsOf(const Launch& launch) {
+    std::vector<KernelArgument> arguments;
+    for (const Argument& argument : launch.arguments) {
+        if (const auto* data = std::get_if<DeviceData>(&argument))
+            arguments.emplace_back(device.share(data->key, data->contents));
+        else if (const auto* bytes = std::get_if<Bytes>(&argument))
+            arguments.emplace_back(*bytes);
+        else
+            arguments.emplace_back(Arena());
+    }
+    return arguments;
+}
+
 std::vector<Kernel> Target::bind(const Recipe& recipe, const Buffer& arena) {
     std::vector<Kernel> kernels;
     for (const Launch& launch : recipe.launches) {
-        std::vector<KernelArgument> arguments;
-        for (const Argument& argument : launch.arguments) {
-            if (const auto* data = std::get_if<DeviceData>(&argument))
-                arguments.emplace_back(device.share(data->key, data->contents));
-            else if (const auto* bytes = std::get_if<Bytes>(&argument))
-                arguments.emplace_back(*bytes);
-            else
-                arguments.emplace_back(Arena());
-        }
-        kernels.push_back(device.makeKernel(launch.program, programs, launch.workGroups, arguments));
+        kernels.push_back(device.makeKernel(launch.program, programs, launch.workGroups, argumentsOf(launch)));
         kernels.back().repeats = launch.repeats;
         kernels.back().parts = launch.parts;
         setArena(kernels.back(), arena);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/errands.hpp"
 #include "family.hpp"
 #include "store/bundle.hpp"
 #include "store/configuration_cache.hpp"
@@ -23,6 +24,7 @@ struct Target {
 
     // Builds the recipe's programs and uploads its data, unless that has been done. The caller keeps `arena` alive.
     std::vector<Kernel> bind(const Recipe& recipe, const Buffer& arena);
+    std::vector<KernelArgument> argumentsOf(const Launch& launch);
     std::vector<Buffer> dataOf(const Recipe& recipe);
 
     // The largest arena that the device allows and that kernels can index.
@@ -37,7 +39,10 @@ struct Target {
     ConfigurationCache configurations;
     DeviceTraits traits;
     bool isPortable;
-    std::shared_ptr<const Bundle> bundle; // may be null
+    std::shared_ptr<const Bundle> bundle;  // may be null
+    bool sparesMemory = false;             // it passes over kernels that trade scratch and weights for time
+    DeviceFence fence = DeviceFence::None; // None forbids chains
+    Errands errands;                       // last, since they use the rest
 };
 
 // Throws a DeviceError for lack of memory if kernels could not index an arena of this size.

@@ -153,6 +153,22 @@ DeviceTraits probeAbilities(Device& device, const ProgramStore& cache) {
     return known[&device] = traits;
 }
 
+DeviceFence deviceFenceOf(const Device& device, const DeviceTraits& traits) {
+    if (traits.isCpu || !device.identity().profile.empty() || !device.hasCompiler())
+        return DeviceFence::None;
+    switch (traits.subgroups.variant) {
+    case SubgroupVariant::Nvidia:
+        return traits.hasMatrixUnits ? DeviceFence::Nvidia : DeviceFence::None;
+    case SubgroupVariant::Amd:
+        return DeviceFence::Amd;
+    case SubgroupVariant::Intel: // those with Khronos' subgroups have OpenCL C 2.0's fences
+        return traits.subgroups.declaresWidth && device.hasExtension("cl_khr_subgroups") ? DeviceFence::Scoped
+                                                                                         : DeviceFence::None;
+    default:
+        return DeviceFence::None;
+    }
+}
+
 std::vector<ProgramSource> probesBehind(const DeviceTraits& traits) {
     std::vector<ProgramSource> probes;
     if (traits.hasMatrixUnits)

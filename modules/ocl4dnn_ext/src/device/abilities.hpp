@@ -16,4 +16,7 @@ DeviceTraits probeAbilities(Device& device, const ProgramStore& cache);
 // The programs that showed those abilities.
 std::vector<ProgramSource> probesBehind(const DeviceTraits& traits);
 
+// None where no fence is known to reach the whole device. A chain's own probe then tries it.
+DeviceFence deviceFenceOf(const Device& device, const DeviceTraits& traits);
+
 } // namespace cv::ocl4dnn_ext

@@ -5,7 +5,8 @@
 namespace cv::ocl4dnn_ext {
 
 std::string buildOptions(const Device::State& state, const Defines& defines) {
-    const bool needsKhronos = defines["LANES_KHRONOS"] != 0 || defines["LANES_KHRONOS_SHUFFLE"] != 0;
+    const bool needsKhronos =
+        defines["LANES_KHRONOS"] != 0 || defines["LANES_KHRONOS_SHUFFLE"] != 0 || defines["CHAIN_SCOPED"] != 0;
     const bool isIntelsFpga = state.extensions.find(" cl_intel_channels ") != std::string::npos;
     // Intel's compilers for FPGAs make a keyword of it.
     const bool reservesChannel =

@@ -46,13 +46,14 @@ INLINE float4 readLocalMemory(__local float4* board, float4 seed, int turns) {
     return sums[0] + sums[1];
 }
 
-// Work-groups start far apart. Those of one compute unit can still catch up with each other, and then share its cache.
+// Each work-group has a stride of its own. With one stride, those of a compute unit fall into step and share its cache.
 INLINE float4 readGlobalMemory(const __global float4* values, int turns) {
-    uint index = get_group_id(0) * 37 * TURN_GLOBAL_QUADS * GROUP_SIZE + get_local_id(0);
+    const uint stride = ((uint)get_group_id(0) * 2654435761U >> 16 | 1) * GROUP_SIZE;
+    uint index = get_group_id(0) * stride + get_local_id(0);
     float4 sum = 0;
     for (int turn = 0; turn < turns; ++turn) {
         UNROLL
-        for (int i = 0; i < TURN_GLOBAL_QUADS; ++i, index += GROUP_SIZE)
+        for (int i = 0; i < TURN_GLOBAL_QUADS; ++i, index += stride)
             sum += values[index % BUFFER_QUADS];
     }
     return sum;

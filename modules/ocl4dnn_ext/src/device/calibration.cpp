@@ -4,6 +4,8 @@
 #include "queue.hpp"
 #include "stopwatch.hpp"
 
+#include <opencv2/core/utils/logger.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -13,9 +15,9 @@ namespace {
 
 #include "calibration_tasks.h"
 
-// The families' counts of bytes are far above what a kernel really moves. An H100's plans were timed with this factor;
-// no other card's have been.
-constexpr double effectiveBandwidth = 2.5;
+// The families' counts of bytes are above what a kernel really moves. On an H100, this factor turns the measured rate
+// into the one to which they were fitted.
+constexpr double effectiveBandwidth = 1.35;
 // There too, a kernel that does nothing takes this share of the time between launches.
 constexpr double deviceShareOfLaunch = 0.6;
 
@@ -112,6 +114,7 @@ ProgramSource calibrationProgram(const DeviceTraits& traits) {
 }
 
 DeviceRates measureRates(Device& device, const ProgramStore& programs, const DeviceTraits& traits) {
+    const double start = hostMicroseconds();
     Calibrator calibrator(device, programs, traits);
     DeviceRates rates;
     // These come first, since an idle GPU takes a while to raise its clock.
@@ -124,6 +127,8 @@ DeviceRates measureRates(Device& device, const ProgramStore& programs, const Dev
     for (int format = 0; traits.hasMatrixUnits && format < (matrix.takesFloats() ? 3 : 1); ++format)
         rates.matrixMultiplyAdds[format] = (format == 2 ? 1.0 : 2.0) * matrix.m * matrix.wordsOfB * TURN_PRODUCTS *
                                            calibrator.turnRateOf(MULTIPLY_MATRICES + format);
+    CV_LOG_INFO(nullptr,
+                "ocl4dnn_ext: measured the device in " << cvRound((hostMicroseconds() - start) / 1000) << " ms");
     return rates;
 }
 

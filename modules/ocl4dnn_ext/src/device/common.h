@@ -29,6 +29,12 @@
 #define get_group_id(dimension) (get_global_id(dimension) / GROUP_SIZE)
 #endif
 
+// A kernel may have this statement once, where all its work-items pass, ahead of its first access to the arena. As a
+// stage of chain.cl, it may do all that comes earlier before its inputs are ready.
+#ifndef AWAIT_INPUTS
+#define AWAIT_INPUTS
+#endif
+
 #ifndef VECTOR
 #define VECTOR 1
 #endif

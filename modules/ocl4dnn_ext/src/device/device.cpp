@@ -2,6 +2,7 @@
 #include "opencl.hpp"
 
 #include <algorithm>
+#include <future>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -54,13 +55,23 @@ cl::Program loadBundled(const Device::State& state, const ProgramSource& source,
 }
 
 // A bundle's binary is kept apart from every other, since only the self-check says that it computes the same.
-// The caller holds programMutex.
 cl::Program programFor(Device::State& state, const ProgramSource& source, const ProgramStore& cache) {
     const std::optional<PrebuiltProgram> prebuilt = cache.prebuilt(source);
     const std::string key = source.key() + (prebuilt ? prebuilt->origin : "");
-    if (const cl::Program* known = state.programs.find(key))
-        return *known;
-    return state.programs.put(key, prebuilt ? loadBundled(state, source, *prebuilt) : build(state, source, cache));
+    const auto known = [&]() -> std::optional<cl::Program> {
+        const std::lock_guard lock(state.programMutex);
+        const cl::Program* found = state.programs.find(key);
+        return found ? std::optional(*found) : std::nullopt;
+    };
+    if (const std::optional<cl::Program> program = known())
+        return *program;
+    // A chain takes seconds to build, for which no frame should wait.
+    const std::lock_guard building(source.preamble ? state.chainBuildMutex : state.buildMutex);
+    if (const std::optional<cl::Program> program = known())
+        return *program;
+    const cl::Program program = prebuilt ? loadBundled(state, source, *prebuilt) : build(state, source, cache);
+    const std::lock_guard lock(state.programMutex);
+    return state.programs.put(key, program);
 }
 
 std::shared_ptr<unsigned char> newPinnedMemory(const Device::State& state, size_t bytes) {
@@ -94,7 +105,7 @@ void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& argum
     withOpenCl([&] {
         for (cl_uint index = 0; index < arguments.size(); ++index) {
             if (const auto* buffer = std::get_if<Buffer>(&arguments[index])) {
-                kernel.handle->kernel.setArg(index, buffer->handle->buffer);
+                kernel.handle->kernel.setArg(index, buffer->handle ? buffer->handle->buffer : cl::Buffer());
                 kernel.handle->buffers.push_back(*buffer);
             } else if (const auto* bytes = std::get_if<Bytes>(&arguments[index])) {
                 kernel.handle->kernel.setArg(index, bytes->size(), bytes->data());
@@ -155,7 +166,8 @@ Buffer Device::allocate(size_t bytes) {
 }
 
 Buffer Device::share(const std::string& key, const std::function<Bytes()>& contents) {
-    const std::lock_guard lock(state_->bufferMutex);
+    std::unique_lock lock(state_->bufferMutex);
+    state_->bufferIsMade.wait(lock, [&] { return state_->buffersInTheMaking.count(key) == 0; });
     auto& known = state_->sharedBuffers;
     if (const auto entry = known.find(key); entry != known.end())
         if (std::shared_ptr<Buffer::Handle> handle = entry->second.first.lock())
@@ -163,12 +175,23 @@ Buffer Device::share(const std::string& key, const std::function<Bytes()>& conte
     for (auto entry = known.begin(); entry != known.end();)
         entry = entry->second.first.expired() ? known.erase(entry) : std::next(entry);
 
-    const Bytes bytes = contents();
-    // An explicit write makes a driver that allocates lazily fail here, and not in some later frame.
-    Buffer buffer = allocate(bytes.size());
-    withOpenCl(
-        [&] { state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data()); });
-    withOpenCl([&] { state_->queue.finish(); });
+    // Packing takes long, and other threads may pack other weights meanwhile.
+    state_->buffersInTheMaking.insert(key);
+    lock.unlock();
+    std::packaged_task<Buffer()> upload([&] {
+        const Bytes bytes = contents();
+        // An explicit write makes a driver that allocates lazily fail here, and not in some later frame.
+        Buffer buffer = allocate(bytes.size());
+        withOpenCl(
+            [&] { state_->queue.enqueueWriteBuffer(buffer.handle->buffer, CL_TRUE, 0, bytes.size(), bytes.data()); });
+        withOpenCl([&] { state_->queue.finish(); });
+        return buffer;
+    });
+    upload();
+    lock.lock();
+    state_->buffersInTheMaking.erase(key);
+    state_->bufferIsMade.notify_all();
+    Buffer buffer = upload.get_future().get();
     known[key] = {buffer.handle, buffer.bytes};
     return buffer;
 }
@@ -203,21 +226,25 @@ Kernel Device::makeKernel(const ProgramSource& source, const ProgramStore& cache
                           const std::vector<KernelArgument>& arguments) {
     return withOpenCl([&] {
         auto handle = std::make_shared<Kernel::Handle>();
+        const cl::Program program = programFor(*state_, source, cache);
         {
             const std::lock_guard lock(state_->programMutex);
-            handle->kernel = cl::Kernel(programFor(*state_, source, cache), std::string(source.kernel).c_str());
+            handle->kernel = cl::Kernel(program, std::string(source.kernel).c_str());
         }
         handle->workGroups = workGroups;
-        handle->groupSize = source.defines["GROUP_SIZE"];
+        handle->groupSize = source.defines[source.preamble ? "CHAIN_SIZE" : "GROUP_SIZE"];
         setArguments({handle}, arguments);
         return Kernel{handle};
     });
 }
 
+size_t Device::localBytesOf(const Kernel& kernel) const {
+    return withOpenCl([&] { return kernel.handle->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(state_->device); });
+}
+
 Bytes Device::binaryOf(const ProgramSource& source, const ProgramStore& cache) {
     if (const std::optional<PrebuiltProgram> prebuilt = cache.prebuilt(source))
         return prebuilt->binary;
-    const std::lock_guard lock(state_->programMutex);
     return withOpenCl([&] { return programFor(*state_, source, cache).getInfo<CL_PROGRAM_BINARIES>().at(0); });
 }
 

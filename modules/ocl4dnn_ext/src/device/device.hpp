@@ -43,7 +43,7 @@ struct Arena {};
 
 using KernelArgument = std::variant<Arena, Buffer, Bytes>;
 
-// Launches that are queued already keep the arguments that they had.
+// A Buffer with no handle is a null pointer. Launches that are queued already keep the arguments that they had.
 void setArguments(const Kernel& kernel, const std::vector<KernelArgument>& arguments);
 // Lets go of the buffers among its arguments, which must be set again before its next launch.
 void forgetBuffers(const Kernel& kernel);
@@ -80,6 +80,7 @@ public:
     // The program is built once, and its macro GROUP_SIZE gives the size of a work-group.
     Kernel makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,
                       const std::vector<KernelArgument>& arguments);
+    size_t localBytesOf(const Kernel& kernel) const;
     // The built program, as a bundle stores it.
     Bytes binaryOf(const ProgramSource& source, const ProgramStore& cache);
 

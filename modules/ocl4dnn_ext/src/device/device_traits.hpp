@@ -41,6 +41,9 @@ struct MatrixInstruction {
     bool takesFloats() const { return kind == MatrixKind::Ampere; }
 };
 
+// The ways in which chain.cl can show one work-group's writes to the others. A CPU's caches need none.
+enum class DeviceFence { None, Nvidia, Amd, Scoped, Coherent };
+
 // A GPU's compute unit, as the cost model sees it. The defaults are the H100's, with costs fitted to perf/kernel_sweep.
 struct ComputeUnit {
     // What its resident work-groups share.

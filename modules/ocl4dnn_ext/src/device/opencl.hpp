@@ -9,8 +9,10 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 
+#include <condition_variable>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace cv::ocl4dnn_ext {
 
@@ -41,10 +43,13 @@ struct Device::State {
     bool failsAllLaterCommands = false;
     bool hasCompiler = true;
 
+    std::mutex buildMutex, chainBuildMutex;
     std::mutex programMutex;
     RecentlyUsed<cl::Program> programs{256}; // a kernel keeps its own alive
     std::mutex bufferMutex;
     std::map<std::string, std::pair<std::weak_ptr<Buffer::Handle>, size_t>> sharedBuffers;
+    std::set<std::string> buffersInTheMaking;
+    std::condition_variable bufferIsMade;
     std::mutex poolMutex;
     std::weak_ptr<PinnedPool> pinnedPool;
 };

@@ -108,13 +108,23 @@ Defines& Defines::addText(std::string_view name, std::string text) {
 
 std::string Defines::text(std::string_view prefix) const {
     std::string text;
-    const auto append = [&](std::string_view name, const std::string& value) {
+    forEach([&](std::string_view name, const std::string& value) {
         text.append(text.empty() ? "" : " ").append(prefix).append(name).append("=").append(value);
-    };
+    });
+    return text;
+}
+
+void Defines::forEach(const std::function<void(std::string_view, const std::string&)>& visit) const {
     for (const auto& [name, value] : values_)
-        append(name, std::to_string(value));
+        visit(name, std::to_string(value));
     for (const auto& [name, value] : texts_)
-        append(name, value);
+        visit(name, value);
+}
+
+std::string withIncludes(std::string_view file) {
+    std::set<std::string_view> included;
+    std::string text;
+    append(file, included, text);
     return text;
 }
 
@@ -126,8 +136,8 @@ Defines definesFor(const Subgroups& subgroups) {
             {"LANES_REQUIRED_SIZE", subgroups.declaresWidth}};
 }
 
-const std::string& ProgramSource::text() const {
-    return assembled(*this).text;
+std::string ProgramSource::text() const {
+    return (preamble ? *preamble : "") + assembled(*this).text;
 }
 
 const std::string& ProgramSource::digest() const {
@@ -135,7 +145,7 @@ const std::string& ProgramSource::digest() const {
 }
 
 std::string ProgramSource::key() const {
-    return digestOf(digest() + defines.text());
+    return digestOf(digest() + defines.text() + (preamble ? *preamble : ""));
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -2,6 +2,8 @@
 
 #include "device_traits.hpp"
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +26,7 @@ public:
     Defines& add(const Defines& more);
     // "A=1 B=2", with `prefix` before each name.
     std::string text(std::string_view prefix = "") const;
+    void forEach(const std::function<void(std::string_view name, const std::string& value)>& visit) const;
 
 private:
     std::vector<Define> values_;
@@ -32,15 +35,19 @@ private:
 
 Defines definesFor(const Subgroups& subgroups);
 
+// One of the kernel files.
+std::string withIncludes(std::string_view file);
+
 // A .cl file, which holds the kernel of the same name, and how to build it.
 struct ProgramSource {
     std::string_view kernel;
     Defines defines;
-    std::string_view prelude; // a header to put ahead of the file, or empty
+    std::string_view prelude;                    // a header to put ahead of the file, or empty
+    std::shared_ptr<const std::string> preamble; // text to put ahead of both, or null
 
     // With its includes resolved.
-    const std::string& text() const;
-    // Of the text, comments and spacing aside.
+    std::string text() const;
+    // Of the files' text, comments and spacing aside.
     const std::string& digest() const;
     // Differs for any two programs.
     std::string key() const;

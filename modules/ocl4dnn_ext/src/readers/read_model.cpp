@@ -1,6 +1,7 @@
 #include "read_model.hpp"
 
 #include "common/error.hpp"
+#include "common/platform.hpp"
 #include "readers/caffe/caffe_reader.hpp"
 #include "readers/onnx/onnx_reader.hpp"
 #include "readers/opencv/stock_import.hpp"
@@ -8,10 +9,8 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string extensionOf(const std::string& file) {
-    return toLowerCase(fs::path(file).extension().string());
+    return toLowerCase(pathOf(file).extension().string());
 }
 
 std::string frameworkOf(const std::string& model, const std::string& config) {
@@ -69,16 +68,16 @@ ReadModel readModelFiles(const std::string& model, const std::string& config, co
     if (!isOurs(kind)) {
         for (const std::string& file : {model, config})
             if (!file.empty())
-                sizeOfFile(file);
+                sizeOfFile(pathOf(file));
         return readStock();
     }
     std::deque<std::string> contents;
     const auto loaded = [&](const std::string& file) -> std::optional<ModelFile> {
         if (file.empty())
             return std::nullopt;
-        const std::uintmax_t bytes = sizeOfFile(file);
+        const std::uintmax_t bytes = sizeOfFile(pathOf(file));
         require(bytes <= largestModelFile, "'" + file + "' is larger than the 2 GiB that a model's file may have");
-        return ModelFile{"'" + file + "'", contents.emplace_back(readFilePart(file, 0, bytes)), file};
+        return ModelFile{"'" + file + "'", contents.emplace_back(readFilePart(pathOf(file), 0, bytes)), pathOf(file)};
     };
     const std::optional<ModelFile> first = loaded(weights);
     return readOwn(kind, first, kind == "caffe" ? loaded(description) : std::nullopt, readStock);

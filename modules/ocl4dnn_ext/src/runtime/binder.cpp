@@ -1,6 +1,7 @@
 #include "binder.hpp"
 
 #include "common/error.hpp"
+#include "common/side_by_side.hpp"
 #include "compiler/bundled_selection.hpp"
 #include "compiler/footprint.hpp"
 #include "compiler/fused_pairs.hpp"
@@ -12,6 +13,56 @@
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
+namespace {
+
+bool mayKeepState(const Node& node) {
+    return node.as<HostLayer>() && node.as<HostLayer>()->mayKeepState;
+}
+
+// Packing and uploading is most of a large network's start. One layer at a time leaves the cores and the bus idle.
+std::vector<std::vector<Buffer>> packedTogether(const Schedule& schedule, const std::vector<Choice>& choices,
+                                                Target& target) {
+    constexpr size_t worthAThread = 256 << 10;
+    std::vector<const Recipe*> large;
+    // A CPU has no bus, and the packed weights of several layers would raise its peak of memory.
+    for (size_t job = 0; job < choices.size() && !target.traits.isCpu; ++job) {
+        const Recipe* recipe =
+            choices[job].first() ? &choices[job].first()->outline(schedule.jobs[job], target.traits) : nullptr;
+        if (recipe && recipe->dataBytes() >= worthAThread && !target.device.isShared(recipe->data()[0]->key))
+            large.push_back(recipe);
+    }
+    std::vector<std::vector<Buffer>> buffers(large.size());
+    sideBySide(large.size(), 1, [&](size_t index) { buffers[index] = target.dataOf(*large[index]); });
+    return buffers;
+}
+
+} // namespace
+
+void Binder::bindInto(PlanCache& plans, const std::string& key, const std::function<Graph()>& makeGraph,
+                      const Variant& variant, bool mayTune) {
+    if (!target_.device.hasCompiler() && !target_.bundle)
+        throw DeviceError("it has no compiler. Make a bundle for it with `ocl4dnn bundle`, and name that in "
+                          "Options::bundle or OPENCV_OCL4DNN_BUNDLE",
+                          false);
+    const auto attempt = [&] {
+        const int earlierBars = bars_;
+        Graph graph = makeGraph();
+        KeptPlan bound{nullptr, "", outputFactsOf(graph),
+                       std::any_of(graph.nodes.begin(), graph.nodes.end(), mayKeepState)};
+        bound.plan = bind(std::move(graph), variant, plans.workspace(), mayTune);
+        if (bars_ != earlierBars)
+            plans.dropPlans();
+        plans.keep(key, std::move(bound));
+    };
+    try {
+        attempt();
+    } catch (const DeviceError& error) {
+        if (!error.lacksMemory() || !plans.current())
+            throw;
+        plans.clear();
+        attempt();
+    }
+}
 
 std::unique_ptr<Plan> Binder::bind(Graph graph, const Variant& variant, Workspace& workspace, bool mayTune) {
     Schedule schedule = scheduleOf(std::move(graph), variant);
@@ -25,6 +76,7 @@ std::unique_ptr<Plan> Binder::bind(Graph graph, const Variant& variant, Workspac
     const std::vector<Choice> choices = choose(schedule, SelfCheck::Run);
     for (size_t job = 0; observer_ && job < choices.size(); ++job)
         observer_(schedule.jobs[job], choices[job]);
+    const std::vector<std::vector<Buffer>> weights = packedTogether(schedule, choices, target_);
     std::unique_ptr<Plan> plan = makeDevicePlan(std::move(schedule), choices, target_, workspace);
     packed.insert(plan->weightKeys().begin(), plan->weightKeys().end());
     return plan;
@@ -45,8 +97,15 @@ std::vector<ForeseenStep> Binder::foresee(Graph graph, const Variant& variant) {
     return steps;
 }
 
-bool Binder::isBundled(Graph graph, const Variant& variant) const {
-    Schedule schedule = scheduleOf(std::move(graph), variant);
+void Binder::requireBundled(const Request& request, const Variant& variant) const {
+    if (!canBind(request, variant))
+        fail("the bundle lacks the kernels for that. Repeat your `ocl4dnn bundle` command, also without --fp16");
+}
+
+bool Binder::canBind(const Request& request, const Variant& variant) const {
+    if (!target_.bundle)
+        return true;
+    Schedule schedule = scheduleOf(variant.graphOf(request), variant);
     fuseAndRank(schedule, target_);
     return std::all_of(schedule.jobs.begin(), schedule.jobs.end(),
                        [&](const Job& job) { return job.as<HostLayer>() || isInBundle(job, target_); });

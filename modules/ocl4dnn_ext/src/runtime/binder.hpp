@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/recently_used.hpp"
-#include "plan.hpp"
+#include "plan_cache.hpp"
 #include "tuning/self_check.hpp"
 #include "variant.hpp"
 
@@ -24,17 +24,18 @@ public:
     using ChoiceObserver = std::function<void(const Job&, const Choice&)>;
     void observeChoices(ChoiceObserver observer) { observer_ = std::move(observer); }
 
-    // In strict mode, throws a cv::Exception rather than leave a job to the CPU.
-    std::unique_ptr<Plan> bind(Graph graph, const Variant& variant, Workspace& workspace, bool mayTune);
-    // The steps that bind() would give if no kernel failed its self-check. Builds and runs nothing.
+    // Makes the plan the current one of `plans`, whose others go if it needs their memory or bars a kernel. In strict
+    // mode, throws a cv::Exception rather than leave a job to the CPU.
+    void bindInto(PlanCache& plans, const std::string& key, const std::function<Graph()>& makeGraph,
+                  const Variant& variant, bool mayTune);
+    // The steps that binding would give if no kernel failed its self-check. Builds and runs nothing.
     std::vector<ForeseenStep> foresee(Graph graph, const Variant& variant);
-    // Whether the target's bundle has a kernel for each of them.
-    bool isBundled(Graph graph, const Variant& variant) const;
-
-    // Rises when a kernel is barred, which earlier plans may still use.
-    int bars() const { return bars_; }
+    // A bundle promises that nothing is compiled, so with one it must have a kernel for each of those steps.
+    bool canBind(const Request& request, const Variant& variant) const;
+    void requireBundled(const Request& request, const Variant& variant) const;
 
 private:
+    std::unique_ptr<Plan> bind(Graph graph, const Variant& variant, Workspace& workspace, bool mayTune);
     Schedule scheduleOf(Graph graph, const Variant& variant) const;
     void tuneNewJobs(const Schedule& schedule);
     std::vector<Choice> choose(Schedule& schedule, SelfCheck check);
@@ -46,7 +47,7 @@ private:
     ChoiceObserver observer_;
     RecentlyUsed<> tunedJobs_{4096};
     Precedents precedents_;
-    int bars_ = 0;
+    int bars_ = 0; // rises when a kernel is barred, which earlier plans may still use
 };
 
 } // namespace cv::ocl4dnn_ext

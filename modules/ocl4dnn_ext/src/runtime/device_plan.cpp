@@ -2,6 +2,7 @@
 #include "common/error.hpp"
 #include "compiler/memory_plan.hpp"
 #include "device/stopwatch.hpp"
+#include "launch_list.hpp"
 #include "workspace.hpp"
 
 #include <opencv2/core/utility.hpp>
@@ -38,7 +39,8 @@ Bytes constantsOf(const Schedule& schedule, const MemoryPlan& memory) {
 }
 
 struct Step {
-    std::vector<Kernel> kernels;
+    size_t firstLaunch = 0;
+    size_t endLaunch = 0;
     std::optional<Job> onHost;
     StepReport report;
     double arithmetic = 0;
@@ -74,27 +76,27 @@ public:
             workspace_.occupant = nullptr;
     }
 
+    void sendAhead(size_t index, const float* values, size_t firstByte, size_t endByte) override {
+        if (workspace_.occupant == this)
+            exchange().sendAhead(index, values, firstByte, endByte);
+    }
+
     void start(const std::vector<Feed>& inputs, const Delivery& delivery) override {
         if (workspace_.occupant != this)
             moveIn();
-        onDevice(inputs, [&] {
-            launchSteps();
-            for (const auto& [output, destination] : delivery.onDevice)
-                queue_.copy({arena(), outputStarts_[output], destination.bytes}, destination.buffer,
-                            destination.offset);
-        });
-        exchange().takeBack(delivery.reachesHost ? layout_.resultBytes : sizeof(float));
-        queue_.flush();
+        delivery_ = delivery;
+        launchAndDeliver(inputs, [&] { return runsOnDeviceAlone_ ? launches_.launchFrame(arena()) : launchSteps(); });
     }
 
     FrameStatus finish() override {
-        queue_.finish();
-        float status = 0;
-        std::memcpy(&status, exchange().results().get(), sizeof status);
-        if (status != 0) {
-            onDevice({}, [&] { queue_.fill(arena(), 0, sizeof status, 0); });
-            abandon();
+        float status = awaitStatus();
+        // Any status may hide a stall, and only separate launches can tell.
+        if (status != 0 && launches_.hasChains()) {
+            launchAndDeliver({}, [&] { launchSteps(); });
+            if (status = awaitStatus(); status == 0)
+                launches_.dropChains("a chain's work-groups waited too long for each other");
         }
+        delivery_ = {};
         if (std::exchange(overflowedOnHost_, false))
             return STATUS_OVERFLOW;
         return status == 0                                      ? STATUS_DONE
@@ -114,8 +116,22 @@ public:
             report.steps.push_back(step.report);
             report.launches += step.report.launches;
         }
+        report.launches -= launches_.savedLaunches();
+        if (!launches_.whyUnchained().empty())
+            report.fallbackReasons.push_back(launches_.whyUnchained());
         report.weightBytes = weightBytes_;
         report.workingBytes = layout_.bytes;
+    }
+
+    void settle() override {
+        if (workspace_.occupant == this && runsOnDeviceAlone_ && target_.fence != DeviceFence::None) {
+            // A trial leaves the outputs unfinished, and the program may hold them.
+            launchAndDeliver({}, [&] {
+                launches_.settle(arena());
+                launchSteps();
+            });
+            awaitStatus();
+        }
     }
 
     std::vector<double> timeSteps() override {
@@ -140,9 +156,7 @@ private:
     void moveIn() {
         workspace_.arrange(layout_);
         if (generation_ != workspace_.generation())
-            for (const Step& step : steps_)
-                for (const Kernel& kernel : step.kernels)
-                    setArena(kernel, arena());
+            launches_.moveTo(arena());
         generation_ = workspace_.generation();
         if (!constants_.empty())
             queue_.write(arena(), layout_.resultBytes, constants_.size(), constants_.data());
@@ -170,6 +184,33 @@ private:
         }
     }
 
+    template <typename Launches>
+    void launchAndDeliver(const std::vector<Feed>& inputs, const Launches& launch) {
+        onDevice(inputs, [&] {
+            launch();
+            for (const auto& [output, destination] : delivery_.onDevice)
+                queue_.copy({arena(), outputStarts_[output], destination.bytes}, destination.buffer,
+                            destination.offset);
+        });
+        exchange().takeBack(delivery_.reachesHost ? layout_.resultBytes : sizeof(float));
+        queue_.flush();
+    }
+
+    // Leaves the arena ready for another frame.
+    float awaitStatus() {
+        queue_.finish();
+        float status = 0;
+        std::memcpy(&status, exchange().results().get(), sizeof status);
+        if (status != 0) {
+            onDevice({}, [&] {
+                queue_.fill(arena(), 0, sizeof status, 0);
+                launches_.resetChains();
+            });
+            abandon();
+        }
+        return status;
+    }
+
     void abandon() {
         exchange().abandon();
         queue_.finish();
@@ -177,8 +218,7 @@ private:
 
     void launchSteps() {
         for (const Step& step : steps_) {
-            for (const Kernel& kernel : step.kernels)
-                queue_.launch(kernel);
+            launches_.launchSeparately(step.firstLaunch, step.endLaunch);
             if (step.onHost)
                 runOnCpu(*step.onHost, queue_);
         }
@@ -189,14 +229,14 @@ private:
         stopwatch.delayFor(2 * steps_.size());
         std::vector<double> microseconds;
         for (const Step& step : steps_) {
-            for (const Kernel& kernel : step.kernels)
-                stopwatch.launchTimed(kernel);
+            for (size_t launch = step.firstLaunch; launch < step.endLaunch; ++launch)
+                stopwatch.launchTimed(launches_[launch]);
             microseconds.push_back(step.onHost ? runOnCpu(*step.onHost, stopwatch.queue()) : 0);
         }
         const std::vector<Interval> intervals = stopwatch.takeIntervals();
         auto interval = intervals.begin();
         for (size_t index = 0; index < steps_.size(); ++index)
-            for (size_t launch = 0; launch < steps_[index].kernels.size(); ++launch, ++interval)
+            for (size_t launch = steps_[index].firstLaunch; launch < steps_[index].endLaunch; ++launch, ++interval)
                 microseconds[index] += interval->end - interval->start;
         return microseconds;
     }
@@ -211,14 +251,21 @@ private:
             if (const auto* layer = job.as<HostLayer>())
                 hostBytes_ += layer->weightBytes;
             step.onHost = std::move(job);
+            runsOnDeviceAlone_ = false;
             return;
         }
         const Recipe recipe = configuration->recipe(job, target_.traits);
-        step.kernels = target_.bind(recipe, arena());
+        std::vector<ByteRange> written;
+        for (const Task& task : job.tasks)
+            for (const Operand& output : task.outputs)
+                written.push_back({output.firstByte(), output.spanBytes()});
+        step.firstLaunch = launches_.size();
+        launches_.add(recipe, arena(), written);
+        step.endLaunch = launches_.size();
         step.report.kernel = configuration->text();
         step.report.origin = nameOf(configuration->origin);
-        for (const Kernel& kernel : step.kernels)
-            step.report.launches += kernel.repeats * kernel.parts;
+        for (const Launch& launch : recipe.launches)
+            step.report.launches += launch.repeats * launch.parts;
         step.arithmetic = arithmeticOf(job);
         weightBytes_ += recipe.dataBytes();
         for (const DeviceData* data : recipe.data())
@@ -254,6 +301,9 @@ private:
     std::vector<size_t> outputStarts_;
     Bytes constants_;
     std::vector<Step> steps_;
+    LaunchList launches_{target_, queue_};
+    bool runsOnDeviceAlone_ = true;
+    Delivery delivery_;  // of the frame that is running
     int generation_ = 0; // of the arena that the kernels point to
     size_t weightBytes_ = 0;
     size_t hostBytes_ = 0;

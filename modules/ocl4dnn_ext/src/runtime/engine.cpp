@@ -19,8 +19,13 @@ bool isFinite(const Feed& input) {
     return areFinite(input.values, input.count);
 }
 
-bool mayKeepState(const Node& node) {
-    return node.as<HostLayer>() && node.as<HostLayer>()->mayKeepState;
+Fp16Sampler::Outputs copiedOutputs(const KeptPlan& kept) {
+    Fp16Sampler::Outputs outputs;
+    for (const OutputFacts& facts : kept.outputs) {
+        const std::shared_ptr<float> values = kept.plan->output(outputs.size());
+        outputs.push_back({{values.get(), values.get() + facts.count}, facts.followsDecision});
+    }
+    return outputs;
 }
 
 // Returns why `work` could not be done, or else an empty string.
@@ -45,18 +50,29 @@ Engine::Engine(Options options)
 Engine::Engine(Options options, Device& device)
     : options_(validated(std::move(options))), target_(targetFor(options_, device)) {}
 
+void Engine::sendAhead(size_t index, const float* values, size_t firstByte, size_t endByte) {
+    if (plans_.current())
+        obstacleTo([&] { plan().sendAhead(index, values, firstByte, endByte); });
+}
+
 void Engine::start(const Request& request, std::vector<Feed> inputs, Delivery delivery) {
     request_ = request;
     inputs_ = std::move(inputs);
     delivery_ = std::move(delivery);
     frameNeedsFp32_ = false;
-    if (options_.precision == PRECISION_FP16 && options_.fp16Sampling)
-        sampler_.recall(request_, [this](const Variant& found) { return canBind(found); });
+    if (samples()) {
+        // A CPU's compiler would only take turns with itself, and tuning needs the device alone.
+        if (!plans_.current() && !samplingPlans_ && !target_.traits.isCpu && !isBundling() &&
+            options_.tuningSeconds == 0)
+            obstacleTo([&] { samplingPlans().prepare(request_); });
+        sampler_.recall(request_, [this](const Variant& found) { return binder_.canBind(request_, found); });
+    }
     startFrame();
 }
 
 void Engine::forgetPlans() {
     plans_.clear();
+    samplingPlans_.reset();
     sampler_.restart();
 }
 
@@ -77,6 +93,9 @@ void Engine::startFrame() {
         plan().start(inputs_, {delivery_.onDevice, delivery_.reachesHost || watchesOutputs()});
     } catch (const DeviceError& error) {
         rerunOnHost(error);
+    } catch (...) {
+        samplingPlans_.reset();
+        throw;
     }
     isRunning_ = true;
 }
@@ -85,15 +104,31 @@ void Engine::finish() {
     if (!isRunning_)
         return;
     // While the device is still at work.
-    const bool isDue = storesHalves() && options_.fp16Sampling && sampler_.isDue(request_, inputs_);
+    const bool isDue = samples() && sampler_.isDue(request_, inputs_);
+    const bool canSample = isDue && std::all_of(inputs_.begin(), inputs_.end(), isFinite);
     finishFrame();
-    if (!isDue)
-        return;
-    if (storesHalves() && plans_.current()->fallbackReason.empty() &&
-        std::all_of(inputs_.begin(), inputs_.end(), isFinite))
+    if (canSample && storesHalves() && hasDelivered())
         sample();
-    else
+    else if (isDue)
         sampler_.restart();
+    if (!whyInFp32_.empty())
+        samplingPlans_.reset();
+    else if (samplingPlans_)
+        samplingPlans_->awaitPreparation();
+}
+
+void Engine::settle() {
+    try {
+        if (plans_.current())
+            plan().settle();
+    } catch (const DeviceError& error) {
+        // The next frame will meet a lasting fault itself.
+        logWarningOnce("cannot try chains of layers: " + std::string(error.what()));
+    }
+}
+
+SamplingPlans& Engine::samplingPlans() {
+    return samplingPlans_ ? *samplingPlans_ : samplingPlans_.emplace(options_, target_.device, observer_);
 }
 
 void Engine::finishFrame() {
@@ -151,88 +186,72 @@ void Engine::sample() {
     if (plans_.current()->mayKeepState)
         return giveUp("a layer of the program's own may not expect to run twice");
 
-    Fp16Sampler::Outputs actual = delivery_.reachesHost ? copyOutputs() : Fp16Sampler::Outputs();
-    Fp16Sampler::Outputs exact;
-    std::vector<std::string> tried{variant().key()};
+    const std::string present = variant().key();
+    std::set<std::string> tried;
     const auto run = [&](const Variant& trial) {
-        if (trial.storage == ElementType::Float16 && trial.inFloats != sampler_.inFloats())
-            tried.push_back(trial.key());
+        if (trial.key() == present && tried.empty() && delivery_.reachesHost)
+            return copiedOutputs(*plans_.current());
+        if (!SamplingPlans::runs(trial))
+            tried.insert(trial.key());
         return runVariant(trial);
     };
+    const std::vector<OutputFacts>& outputs = plans_.current()->outputs;
+    Fp16Sampler::Sample frame{
+        run, std::any_of(outputs.begin(), outputs.end(), std::mem_fn(&OutputFacts::followsDecision)), !isBundling()};
     whyNotSampled_.clear();
-    const auto runBoth = [&] {
-        if (!delivery_.reachesHost)
-            actual = runVariant(variant());
-        exact = runVariant({});
-    };
-    if (const std::string obstacle = obstacleTo(runBoth); !obstacle.empty()) {
+    bool isAccepted = false;
+    if (const std::string obstacle = obstacleTo([&] { isAccepted = sampler_.accepts(frame); }); !obstacle.empty()) {
         giveUp(obstacle);
-    } else if (const std::string other = obstacleTo([&] { sampler_.mend(request_, actual, exact, run); });
-               !other.empty()) {
+    } else if (isAccepted) {
+        if (tried.empty() && storesHalves())
+            return;
+    } else if (const std::string other = obstacleTo([&] { sampler_.mend(request_, frame); }); !other.empty()) {
         logWarning(whyInFp32_ = "FP16 differs from FP32, and the network now runs in FP32, since no mixture of the two "
                                 "could be tried: " +
                                 other);
     }
+    if (!isAccepted)
+        samplingPlans_.reset();
     // Once more, so that the outputs and the report are those of the plan that later frames take.
     startFrame();
     finishFrame();
+    tried.insert(present);
     for (const std::string& key : tried)
         plans_.drop(request_.key + key);
 }
 
 Fp16Sampler::Outputs Engine::runVariant(const Variant& wanted) {
-    if (!plans_.find(request_.key + wanted.key()) && !canBind(wanted))
-        fail("the bundle lacks the kernels for that. Repeat your `ocl4dnn bundle` command, also without --fp16");
-    findOrBindPlan(wanted, false);
-    plan().start(inputs_, {});
-    const FrameStatus status = plan().finish();
+    const bool isExact = wanted.storage == ElementType::Float32;
+    if (!SamplingPlans::runs(wanted) && !plans_.find(request_.key + wanted.key())) {
+        binder_.requireBundled(request_, wanted);
+        findOrBindPlan(wanted, false);
+    }
+    const KeptPlan& kept = SamplingPlans::runs(wanted) ? samplingPlans().planFor(request_, wanted) : *plans_.current();
+    kept.plan->start(inputs_, {});
+    const FrameStatus status = kept.plan->finish();
     // It met a bad index that rounding had hidden, and must end as in FP32.
-    frameNeedsFp32_ |= status != STATUS_DONE && wanted.storage == ElementType::Float32;
-    Fp16Sampler::Outputs outputs = copyOutputs();
+    frameNeedsFp32_ |= status != STATUS_DONE && isExact;
+    Fp16Sampler::Outputs outputs = copiedOutputs(kept);
     for (Fp16Sampler::Output& each : outputs)
         if (status != STATUS_DONE)
             std::fill(each.values.begin(), each.values.end(), std::nanf(""));
     return outputs;
 }
 
-Fp16Sampler::Outputs Engine::copyOutputs() const {
-    Fp16Sampler::Outputs outputs;
-    for (const OutputFacts& facts : plans_.current()->outputs) {
-        const std::shared_ptr<float> values = output(outputs.size());
-        outputs.push_back({{values.get(), values.get() + facts.count}, facts.followsDecision});
-    }
-    return outputs;
-}
-
-// A bundle promises that nothing is compiled.
-bool Engine::canBind(const Variant& wanted) const {
-    return !target_.bundle || binder_.isBundled(wanted.graphOf(request_), wanted);
-}
-
 void Engine::findOrBindPlan(const Variant& wanted, bool mayTune) {
     const std::string key = request_.key + wanted.key();
     if (plans_.find(key))
         return;
-    if (!target_.device.hasCompiler() && !target_.bundle)
-        throw DeviceError("it has no compiler. Make a bundle for it with `ocl4dnn bundle`, and name that in "
-                          "Options::bundle or OPENCV_OCL4DNN_BUNDLE",
-                          false);
     const auto bind = [&] {
-        const int bars = binder_.bars();
-        Graph graph = wanted.graphOf(request_);
-        KeptPlan bound{nullptr, "", outputFactsOf(graph),
-                       std::any_of(graph.nodes.begin(), graph.nodes.end(), mayKeepState)};
-        bound.plan = binder_.bind(std::move(graph), wanted, plans_.workspace(), mayTune);
-        if (binder_.bars() != bars)
-            plans_.dropPlans();
-        plans_.keep(key, std::move(bound));
+        binder_.bindInto(
+            plans_, key, [&] { return wanted.graphOf(request_); }, wanted, mayTune);
     };
     try {
         bind();
     } catch (const DeviceError& error) {
-        if (!error.lacksMemory() || !plans_.current())
+        if (!error.lacksMemory() || !samplingPlans_)
             throw;
-        plans_.clear();
+        samplingPlans_.reset();
         bind();
     }
 }
@@ -244,6 +263,7 @@ std::vector<ForeseenStep> Engine::foresee(const Request& request) {
 // Only this request moves to the CPU. The next size, or the next Net, tries the device again.
 void Engine::rerunOnHost(const DeviceError& error) {
     plans_.clear();
+    samplingPlans_.reset();
     const std::string failure = target_.device.identity().name + " failed: " + error.what();
     if (options_.strict)
         fail(failure + ". Without strict mode the network would run on the CPU");
@@ -280,6 +300,7 @@ Report Engine::report() const {
 Report Engine::profile(int runs) {
     if (!plans_.current())
         fail("there is nothing to profile yet. Call forward() first");
+    settle();
     return withTimes(report(), plan(), runs, target_.traits);
 }
 

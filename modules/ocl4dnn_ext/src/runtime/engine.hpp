@@ -5,6 +5,7 @@
 #include "fp16_sampler.hpp"
 #include "options.hpp"
 #include "plan_cache.hpp"
+#include "sampling_plans.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -17,8 +18,10 @@ public:
 
     const Options& options() const { return options_; }
     Target& target() { return target_; }
-    void observeChoices(Binder::ChoiceObserver observer) { binder_.observeChoices(std::move(observer)); }
+    void observeChoices(Binder::ChoiceObserver observer) { binder_.observeChoices(observer_ = std::move(observer)); }
 
+    // As the last frame's Plan's. A failure is left for the frame to meet.
+    void sendAhead(size_t index, const float* values, size_t firstByte, size_t endByte);
     // What the inputs read must stay as it is until finish() returns.
     void start(const Request& request, std::vector<Feed> inputs, Delivery delivery = {});
     // May be called again.
@@ -39,6 +42,9 @@ public:
     // As a Binder's.
     std::vector<ForeseenStep> foresee(const Request& request);
 
+    // As the last frame's Plan's.
+    void settle();
+
     Report report() const;
     Report profile(int runs);
 
@@ -52,8 +58,10 @@ private:
     bool outputsAreFinite() const;
     void sample();
     Fp16Sampler::Outputs runVariant(const Variant& wanted);
-    Fp16Sampler::Outputs copyOutputs() const;
-    bool canBind(const Variant& wanted) const;
+    bool samples() const { return storesHalves() && options_.fp16Sampling; }
+    // A bundle has the kernels for whole frames alone.
+    bool isBundling() const { return target_.bundle || observer_; }
+    SamplingPlans& samplingPlans();
     void findOrBindPlan(const Variant& wanted, bool mayTune);
     void rerunOnHost(const DeviceError& error);
 
@@ -62,7 +70,9 @@ private:
     // A new input size needs new pinned memory for its blobs, which takes a driver long to allocate.
     std::shared_ptr<PinnedPool> pinnedPool_ = target_.device.pinnedPool();
     Binder binder_{options_, target_};
+    Binder::ChoiceObserver observer_;
     PlanCache plans_{target_};
+    std::optional<SamplingPlans> samplingPlans_;
     Fp16Sampler sampler_{cacheFolderFor(options_)};
     std::string whyNotSampled_;
     std::string whyInFp32_; // empty while the Net keeps the precision that was asked for

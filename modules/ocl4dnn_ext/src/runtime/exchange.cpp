@@ -1,8 +1,12 @@
 #include "exchange.hpp"
 
+#include "common/platform.hpp"
 #include "device/host_buffer.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <map>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -18,11 +22,25 @@ public:
         if (layout.resultBytes > pinnedBytes_)
             results_.reset();
         layout_ = layout;
+        sentBytes_.clear();
         return true;
     }
 
+    void sendAhead(size_t index, const float* values, size_t firstByte, size_t endByte) override {
+        const ByteRange& input = layout_.inputs.at(index);
+        const bool follows = std::exchange(sentBytes_[index], 0) == firstByte || firstByte == 0;
+        if (!follows || endByte > input.bytes)
+            return;
+        queue_.write(arena_, input.offset + firstByte, endByte - firstByte, values + firstByte / sizeof(float));
+        queue_.flush();
+        sentBytes_[index] = endByte;
+    }
+
     void handOver(const std::vector<Feed>& feeds) override {
+        std::map<size_t, size_t> sent = std::exchange(sentBytes_, {});
         for (size_t index = 0; index < feeds.size(); ++index) {
+            if (feeds[index].wasSentAhead && sent[index] == layout_.inputs[index].bytes)
+                continue;
             if (feeds[index].values)
                 queue_.write(arena_, layout_.inputs[index].offset, layout_.inputs[index].bytes, feeds[index].values);
             else
@@ -49,6 +67,7 @@ private:
     Queue& queue_;
     Buffer arena_;
     ArenaLayout layout_;
+    std::map<size_t, size_t> sentBytes_; // by input
     size_t pinnedBytes_ = 0;
     std::shared_ptr<unsigned char> results_;
 };
@@ -76,12 +95,15 @@ public:
             }
         }
         queue_.drain();
+        // Whoever still holds a result should not keep the whole arena in memory.
+        if (resultLoan_.use_count() > 1 && inputLoan_.use_count() == 1)
+            discardPages(arena_.memory.get() + ranges_.back().bytes, arena_.buffer.bytes - ranges_.back().bytes);
     }
 
     const Buffer& arena() const override { return arena_.buffer; }
 
     bool rearrange(const ArenaLayout& layout) override {
-        if (loan_.use_count() > 1)
+        if (isHeld())
             return false;
         unmap();
         ranges_ = mappedRangesOf(layout);
@@ -106,14 +128,16 @@ public:
     void takeBack(size_t /*resultBytes*/) override { map(); }
     void abandon() override { map(); }
 
-    std::shared_ptr<unsigned char> results() const override { return {loan_, arena_.memory.get()}; }
-    bool releaseResults() override { return loan_.use_count() == 1; }
+    std::shared_ptr<unsigned char> results() const override { return {resultLoan_, arena_.memory.get()}; }
+    bool releaseResults() override { return !isHeld(); }
 
     std::shared_ptr<float> inputMemory(size_t index) const override {
-        return {loan_, reinterpret_cast<float*>(arena_.memory.get() + ranges_[index].offset)};
+        return {inputLoan_, reinterpret_cast<float*>(arena_.memory.get() + ranges_[index].offset)};
     }
 
 private:
+    bool isHeld() const { return inputLoan_.use_count() > 1 || resultLoan_.use_count() > 1; }
+
     void map() {
         for (; mapped_ < ranges_.size(); ++mapped_)
             queue_.map(arena_, ranges_[mapped_].offset, ranges_[mapped_].bytes);
@@ -126,13 +150,27 @@ private:
 
     Queue& queue_;
     HostBuffer arena_;
-    // Counts the holders of inputMemory() and results(), apart from the driver.
-    std::shared_ptr<void> loan_ = std::make_shared<std::shared_ptr<unsigned char>>(arena_.memory);
+    // These count the holders of inputMemory() and of results(), apart from the driver.
+    std::shared_ptr<void> inputLoan_ = std::make_shared<std::shared_ptr<unsigned char>>(arena_.memory);
+    std::shared_ptr<void> resultLoan_ = std::make_shared<std::shared_ptr<unsigned char>>(arena_.memory);
     std::vector<ByteRange> ranges_; // the inputs, then the results
     size_t mapped_ = 0;
 };
 
 } // namespace
+
+std::vector<ByteRange> merged(std::vector<ByteRange> ranges) {
+    constexpr size_t word = 4;
+    std::sort(ranges.begin(), ranges.end(), [](const ByteRange& a, const ByteRange& b) { return a.offset < b.offset; });
+    std::vector<ByteRange> whole;
+    for (const ByteRange& range : ranges) {
+        if (whole.empty() || range.offset >= whole.back().offset + whole.back().bytes)
+            whole.push_back({range.offset / word * word});
+        ByteRange& last = whole.back();
+        last.bytes = std::max(last.bytes, roundUp(range.offset + range.bytes, word) - last.offset);
+    }
+    return whole;
+}
 
 std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const ArenaLayout& layout) {
     if (target.traits.sharesHostMemory)

@@ -11,6 +11,9 @@ struct ByteRange {
     size_t bytes = 0;
 };
 
+// The same bytes as whole words, in order and with no overlap.
+std::vector<ByteRange> merged(std::vector<ByteRange> ranges);
+
 struct ArenaLayout {
     size_t bytes = 0;
     size_t resultBytes = 0;
@@ -28,6 +31,8 @@ public:
     virtual bool rearrange(const ArenaLayout& layout) = 0;
     // Readies an arena that is the device's for the next handOver(). It may wait.
     virtual void prepare() {}
+    // As a Plan's.
+    virtual void sendAhead(size_t /*index*/, const float* /*values*/, size_t /*firstByte*/, size_t /*endByte*/) {}
     // With no feeds, the inputs stay as they were.
     virtual void handOver(const std::vector<Feed>& feeds) = 0;
     // The results start with the status word, and the host needs only `resultBytes` of them.

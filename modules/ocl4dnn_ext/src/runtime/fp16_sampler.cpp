@@ -4,6 +4,8 @@
 #include "fewest_that_suffice.hpp"
 #include "ops/optimize.hpp"
 
+#include <opencv2/core.hpp>
+
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -19,7 +21,7 @@ constexpr double largestWhenMended = tolerance / 4;
 constexpr int mostTrials = 64;
 
 constexpr int firstFrames = 10;
-constexpr int growth = 3;
+constexpr int growth = 8;
 
 // In powers of four, from a few elements.
 int magnitudeOf(const Feed& input) {
@@ -32,6 +34,13 @@ int magnitudeOf(const Feed& input) {
 }
 
 double errorOf(const Fp16Sampler::Output& actual, const Fp16Sampler::Output& exact) {
+    // The usual case, in vectors.
+    const auto isFinite = [](const Fp16Sampler::Output& each) {
+        return areFinite(each.values.data(), each.values.size());
+    };
+    if (!exact.values.empty() && isFinite(actual) && isFinite(exact))
+        return norm(actual.values, exact.values, NORM_INF) /
+               (exact.followsDecision ? 1 : std::max(norm(exact.values, NORM_INF), 1.0));
     double scale = 1;
     double largest = 0;
     for (size_t index = 0; index < exact.values.size(); ++index) {
@@ -79,24 +88,26 @@ void Fp16Sampler::restart() {
     sampledKinds_.clear();
 }
 
-void Fp16Sampler::mend(const Request& request, const Outputs& actual, const Outputs& exact, const Run& run) {
-    const bool decides = std::any_of(exact.begin(), exact.end(), std::mem_fn(&Output::followsDecision));
-    std::optional<Outputs> exactAhead;
-    const auto isWithin = [&](double limit, const Outputs& outputs, const std::set<std::string>& inFloats) {
-        if (const double error = errorOf(outputs, exact); error <= limit || !decides)
-            return error <= limit;
-        if (!exactAhead)
-            exactAhead = run({ElementType::Float32, {}, true});
-        return errorOf(run({ElementType::Float16, inFloats, true}), *exactAhead) <= limit;
+bool Fp16Sampler::Sample::isWithin(double limit, const std::set<std::string>& inFloats) {
+    const auto agree = [&](bool stopsAtDecisions) {
+        std::optional<Outputs>& right = exact[stopsAtDecisions];
+        if (!right)
+            right = run({ElementType::Float32, {}, stopsAtDecisions});
+        return errorOf(run({ElementType::Float16, inFloats, stopsAtDecisions}), *right) <= limit;
     };
-    if (isWithin(largestAccepted, actual, inFloats_))
-        return;
+    return decides ? agree(looksAheadFirst) || agree(!looksAheadFirst) : agree(false);
+}
 
+bool Fp16Sampler::accepts(Sample& sample) const {
+    return sample.isWithin(largestAccepted, inFloats_);
+}
+
+void Fp16Sampler::mend(const Request& request, Sample& sample) {
     Graph graph = request.makeGraph(Processor::Device);
     const std::vector<std::string> halves = optimize(graph, ElementType::Float16, inFloats_);
     std::set<std::string> found = fewestThatSuffice(halves, mostTrials, [&](std::set<std::string> tried) {
         tried.insert(inFloats_.begin(), inFloats_.end());
-        return isWithin(largestWhenMended, run({ElementType::Float16, tried}), tried);
+        return sample.isWithin(largestWhenMended, tried);
     });
     if (found.empty())
         return;

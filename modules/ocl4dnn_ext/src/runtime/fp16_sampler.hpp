@@ -18,6 +18,16 @@ public:
     // Runs the present frame. Throws a cv::Exception or a DeviceError if it cannot.
     using Run = std::function<Outputs(const Variant&)>;
 
+    // A tie can change a network's decisions, so a frame that agrees just ahead of them is right too.
+    struct Sample {
+        Run run;
+        bool decides = false;
+        bool looksAheadFirst = false;
+        std::array<std::optional<Outputs>, 2> exact; // whole, and ahead of the decisions
+
+        bool isWithin(double limit, const std::set<std::string>& inFloats);
+    };
+
     explicit Fp16Sampler(const std::filesystem::path& cacheFolder) : cache_(cacheFolder) {}
 
     const std::set<std::string>& inFloats() const { return inFloats_; }
@@ -29,8 +39,9 @@ public:
     // The next frame counts as the first.
     void restart();
 
-    // `actual` is the frame in FP16, and `exact` in FP32. Adds to inFloats() if they differ too much.
-    void mend(const Request& request, const Outputs& actual, const Outputs& exact, const Run& run);
+    bool accepts(Sample& sample) const;
+    // For a sample that it does not accept. Adds to inFloats().
+    void mend(const Request& request, Sample& sample);
 
 private:
     PrecisionCache cache_;

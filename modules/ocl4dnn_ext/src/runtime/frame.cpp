@@ -90,36 +90,42 @@ size_t Frame::deviceBytes() const {
     return roundUp(bytes_, alignment);
 }
 
-// Visits a row of the whole frame, its offset among the packed bytes, and its length.
+// Visits one row of each plane: where it is in the whole frame, its offset among the packed bytes, and its length.
 template <typename Visitor>
-void Frame::forEachPackedRow(Mat whole, const Visitor& visit) const {
+void Frame::visitPackedRow(const Mat& whole, int packed, const Visitor& visit) const {
+    const auto rowOf = [&](int row) { return whole.data + row * whole.step[0]; };
     const int height = layout_.height;
     const size_t length = static_cast<size_t>(layout_.width) * layout_.channels;
-    for (int packed = 0; packed < layout_.rowsPerLine * layout_.fittedHeight; ++packed) {
-        // As blendAt() in the kernel.
-        const std::int64_t line = packed / layout_.rowsPerLine;
-        const auto next =
-            static_cast<int>(((2 * line + 1) * height + layout_.fittedHeight) / (2 * layout_.fittedHeight));
-        const int row = std::clamp(next - 1 + packed % layout_.rowsPerLine, 0, height - 1);
-        visit(whole.ptr(row), packed * length, length);
-        if (planes_ == FRAME_NV12)
-            visit(whole.ptr(height + row / 2), layout_.uOffset + packed * length, length);
-        // In I420, each of the Mat's rows holds two of a chroma plane's.
-        for (int plane = 0; plane < 2 && planes_ == FRAME_I420; ++plane) {
-            const int chromaRow = plane * height / 2 + row / 2;
-            visit(whole.ptr(height + chromaRow / 2) + chromaRow % 2 * length / 2,
-                  (plane == 0 ? layout_.uOffset : layout_.vOffset) + packed * length / 2, length / 2);
-        }
+    if (layout_.rowsPerLine == 0)
+        return visit(rowOf(packed), packed * length, length);
+    // As blendAt() in the kernel.
+    const std::int64_t line = packed / layout_.rowsPerLine;
+    const auto next = static_cast<int>(((2 * line + 1) * height + layout_.fittedHeight) / (2 * layout_.fittedHeight));
+    const int row = std::clamp(next - 1 + packed % layout_.rowsPerLine, 0, height - 1);
+    visit(rowOf(row), packed * length, length);
+    if (planes_ == FRAME_NV12)
+        visit(rowOf(height + row / 2), layout_.uOffset + packed * length, length);
+    // In I420, each of the Mat's rows holds two of a chroma plane's.
+    for (int plane = 0; plane < 2 && planes_ == FRAME_I420; ++plane) {
+        const int chromaRow = plane * height / 2 + row / 2;
+        visit(rowOf(height + chromaRow / 2) + chromaRow % 2 * length / 2,
+              (plane == 0 ? layout_.uOffset : layout_.vOffset) + packed * length / 2, length / 2);
     }
 }
 
-void Frame::pack(const Mat& source, uchar* memory) {
+void Frame::pack(const Mat& source, uchar* memory, Crew& crew) {
+    constexpr int pieceRows = 16;
     pixels_ = memory;
-    const int rows = static_cast<int>(bytes_ / layout_.width / layout_.channels);
-    if (layout_.rowsPerLine == 0)
-        source.rowRange(0, rows).copyTo(Mat(rows, source.cols, source.type(), memory));
-    forEachPackedRow(
-        source, [&](const uchar* row, size_t offset, size_t length) { std::memcpy(memory + offset, row, length); });
+    const int rows = layout_.rowsPerLine > 0 ? layout_.rowsPerLine * layout_.fittedHeight
+                                             : static_cast<int>(bytes_ / layout_.width / layout_.channels);
+    const auto copy = [&](const uchar* row, size_t offset, size_t length) {
+        copyBytes(memory + offset, row, length, Reading::ByDevice);
+    };
+    crew.share(divideRoundingUp(rows, pieceRows), bytes_, [&](size_t piece) {
+        const int first = static_cast<int>(piece) * pieceRows;
+        for (int row = first; row < std::min(first + pieceRows, rows); ++row)
+            visitPackedRow(source, row, copy);
+    });
 }
 
 void Frame::leaveOnHost(const uchar* whole) {
@@ -155,8 +161,9 @@ Mat Frame::unpacked() const {
     if (layout_.rowsPerLine == 0)
         return {size, CV_8UC(layout_.channels), const_cast<uchar*>(pixels_)};
     Mat whole = Mat::zeros(size, CV_8UC(layout_.channels));
-    forEachPackedRow(whole,
-                     [&](uchar* row, size_t offset, size_t length) { std::memcpy(row, pixels_ + offset, length); });
+    const auto copy = [&](uchar* row, size_t offset, size_t length) { std::memcpy(row, pixels_ + offset, length); };
+    for (int packed = 0; packed < layout_.rowsPerLine * layout_.fittedHeight; ++packed)
+        visitPackedRow(whole, packed, copy);
     return whole;
 }
 

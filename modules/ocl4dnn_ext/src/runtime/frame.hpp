@@ -1,6 +1,7 @@
 // An 8-bit frame on its way to the device, and where it will lie in the network's input.
 #pragma once
 
+#include "common/crew.hpp"
 #include "device/queue.hpp"
 
 #include <opencv2/ocl4dnn_ext.hpp>
@@ -25,7 +26,7 @@ public:
     size_t deviceBytes() const;
 
     // Copies what the resizing reads to `memory`, which has room for bytes() and must outlive this.
-    void pack(const Mat& source, uchar* memory);
+    void pack(const Mat& source, uchar* memory, Crew& crew);
     const uchar* pixels() const { return pixels_; }
 
     // In place of pack(), for a whole, dense frame that stays as it is for as long as this is used.
@@ -43,7 +44,7 @@ public:
 private:
     void setPlanes(int rowsPerLine);
     template <typename Visitor>
-    void forEachPackedRow(Mat whole, const Visitor& visit) const;
+    void visitPackedRow(const Mat& whole, int packed, const Visitor& visit) const;
     Mat unpacked() const;
 
     FrameLayout layout_{};

@@ -1,6 +1,8 @@
 #include "options.hpp"
 
 #include "common/error.hpp"
+#include "common/platform.hpp"
+#include "device/abilities.hpp"
 #include "ops/registration.hpp"
 #include "store/cache_folder.hpp"
 
@@ -20,8 +22,8 @@ bool isSwitchedOff(const char* name) {
 }
 
 std::shared_ptr<const Bundle> bundleFor(const Options& options, const Device& device) {
-    const char* variable = std::getenv("OPENCV_OCL4DNN_BUNDLE");
-    const std::string file = options.bundle.empty() && variable ? variable : options.bundle;
+    const std::filesystem::path file =
+        options.bundle.empty() ? pathInEnvironment("OPENCV_OCL4DNN_BUNDLE") : pathOf(options.bundle);
     return file.empty() ? nullptr : std::make_shared<const Bundle>(readBundle(file, device.identity()));
 }
 
@@ -48,6 +50,8 @@ Target targetFor(const Options& options, Device& device) {
                   isSwitchedOff("OPENCV_OCL4DNN_SHIPPED_TUNING") ? none : shippedTuningFiles());
     if (!isSwitchedOff("OPENCV_OCL4DNN_CALIBRATION"))
         target.calibrate(cacheFolder);
+    if (!target.bundle && !isSwitchedOff("OPENCV_OCL4DNN_CHAINS"))
+        target.fence = deviceFenceOf(device, target.traits);
     return target;
 }
 

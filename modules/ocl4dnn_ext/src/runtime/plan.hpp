@@ -17,6 +17,7 @@ struct Feed {
     size_t count = 0;
     std::function<void(Queue& queue, const Buffer& arena, size_t offset)> toDevice;
     std::function<void(float* input)> toHost;
+    bool wasSentAhead = false; // if sendAhead() saw all of these values, they have not changed since
 };
 
 // Where a frame's outputs go.
@@ -30,6 +31,8 @@ class Plan {
 public:
     virtual ~Plan() = default;
 
+    // May upload these bytes of an input for the next start(). They come in order.
+    virtual void sendAhead(size_t /*index*/, const float* /*values*/, size_t /*firstByte*/, size_t /*endByte*/) {}
     // What the inputs read must stay as it is until finish() returns. A plan on the host delivers only there.
     virtual void start(const std::vector<Feed>& inputs, const Delivery& delivery) = 0;
     // Unless it is done, the outputs are wrong, in this frame alone.
@@ -39,6 +42,9 @@ public:
 
     // Where the next frame's input may be put, after finish(), so that start() has nothing to copy. May be null.
     virtual std::shared_ptr<float> inputMemory(size_t /*index*/) const { return nullptr; }
+
+    // After finish(): takes the form that it would reach over many frames, however long that takes.
+    virtual void settle() {}
 
     // Fills in the steps, the launches and the memory.
     virtual void describe(Report& report) const = 0;

@@ -31,11 +31,12 @@ std::string Preprocessor::findFault() {
     std::vector<Frame> frames;
     std::vector<Bytes> memory(pictures.size());
     RNG random;
+    Crew crew;
     for (const Mat& picture : pictures) {
         random.fill(picture, RNG::UNIFORM, 0, 256);
         Bytes& packed = memory[frames.size()];
         packed.resize(frames.emplace_back(picture.size(), picture.channels(), settings_).bytes());
-        frames.back().pack(picture, packed.data());
+        frames.back().pack(picture, packed.data(), crew);
     }
     const int batch = static_cast<int>(frames.size());
     std::vector<float> expected(batch * imageFloats());

@@ -1,36 +1,13 @@
 #include "cache_folder.hpp"
 
-#include <cstdlib>
+#include "common/platform.hpp"
 
 namespace cv::ocl4dnn_ext {
-namespace {
 
 namespace fs = std::filesystem;
 
-fs::path pathInEnvironment(const char* variable) {
-    const char* value = std::getenv(variable);
-    return value ? value : "";
-}
-
-fs::path userCacheDirectory() {
-#ifdef _WIN32
-    return pathInEnvironment("LOCALAPPDATA");
-#else
-    if (fs::path chosen = pathInEnvironment("XDG_CACHE_HOME"); chosen.is_absolute())
-        return chosen;
-    const fs::path home = pathInEnvironment("HOME");
-#ifdef __APPLE__
-    return home.empty() ? home : home / "Library" / "Caches";
-#else
-    return home.empty() ? home : home / ".cache";
-#endif
-#endif
-}
-
-} // namespace
-
 fs::path resolveCacheFolder(const std::string& option) {
-    fs::path folder = option;
+    fs::path folder = pathOf(option);
     if (folder.empty())
         folder = pathInEnvironment("OPENCV_OCL4DNN_CONFIG_PATH");
     if (folder.empty())

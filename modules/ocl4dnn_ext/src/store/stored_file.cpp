@@ -1,5 +1,7 @@
 #include "stored_file.hpp"
 
+#include "common/platform.hpp"
+
 #include <cerrno>
 #include <fstream>
 #include <random>
@@ -66,11 +68,7 @@ std::error_code writeAtomically(const fs::path& path, std::string_view contents)
     stream.write(contents.data(), static_cast<std::streamsize>(contents.size()));
     stream.close();
 
-    std::error_code error;
-    if (stream)
-        fs::rename(temporary, path, error);
-    else
-        error = streamError();
+    const std::error_code error = stream ? replaceFile(path, temporary) : streamError();
     if (std::error_code ignored; error)
         fs::remove(temporary, ignored);
     return error;

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <gtest/gtest.h>
+#include "support/files.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
+#include <gtest/gtest.h>
 
 #include <filesystem>
 #include <fstream>
@@ -17,10 +16,11 @@ namespace fs = std::filesystem;
 class ScratchFolder {
 public:
     ScratchFolder() {
-        std::string name = (fs::temp_directory_path() / "ocl4dnn cach\xC3\xA9 XXXXXX").string();
-        if (!mkdtemp(name.data()))
-            throw std::system_error(errno, std::generic_category(), name);
-        path_ = name;
+        static int made = 0;
+        path_ = support::scratchFolder() / fs::u8path("cach\xC3\xA9 \xE6\x97\xA5 " + std::to_string(++made));
+        fs::create_directory(path_);
+        // One test acts as another user.
+        fs::permissions(support::scratchFolder(), fs::perms::others_exec, fs::perm_options::add);
     }
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -52,11 +52,6 @@ inline std::map<fs::path, std::string> snapshotOf(const fs::path& folder) {
         if (file.is_regular_file())
             files[file.path().lexically_relative(folder)] = readFile(file.path());
     return files;
-}
-
-inline bool exitsCleanly(pid_t child) {
-    int status = 0;
-    return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
 } // namespace cv::ocl4dnn_ext

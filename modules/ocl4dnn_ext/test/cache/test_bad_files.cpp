@@ -3,8 +3,11 @@
 
 #include <opencv2/core/utils/logger.hpp>
 
+#ifndef _WIN32
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#endif
 
 #include <csignal>
 #include <random>
@@ -83,6 +86,7 @@ TEST_P(BadFile, FromAnotherDeviceIsForeign) {
     expectStoreRepairs();
 }
 
+#ifndef _WIN32 // whose files are neither sparse nor pipes
 TEST_P(BadFile, OversizedIsRefusedUnread) {
     // A sparse terabyte, which no reader could hold.
     fs::resize_file(file, std::uintmax_t{1} << 40);
@@ -96,6 +100,7 @@ TEST_P(BadFile, APipeDoesNotBlock) {
     expectMiss("unreadable");
     expectStoreRepairs();
 }
+#endif
 
 TEST_P(BadFile, NewerIsNeverOverwrittenOrRemoved) {
     const std::string newer = "ocl4dnn_ext " + GetParam() + " 2\nanything";
@@ -218,6 +223,7 @@ TEST(BadFolder, AFileInItsPlaceWarnsOnceAndRemembers) {
     EXPECT_EQ(readFile(scratch.path() / "file"), "precious");
 }
 
+#ifndef _WIN32
 // Permissions do not bind root, so root becomes another user meanwhile.
 class ReadOnly {
 public:
@@ -292,6 +298,7 @@ TEST(BadFolder, FullKeepsItsOldFilesAndRemembersTheNew) {
     EXPECT_TRUE(caches.configurations.verdict("faster"));
     EXPECT_EQ(caches.programs.load("faster"), exampleBinary);
 }
+#endif
 
 } // namespace
 } // namespace cv::ocl4dnn_ext

@@ -2,7 +2,9 @@
 #include "common/recently_used.hpp"
 #include "example_cache.hpp"
 #include "store/cache_folder.hpp"
+#include "support/platform.hpp"
 
+#include <future>
 #include <thread>
 
 namespace cv::ocl4dnn_ext {
@@ -14,33 +16,26 @@ protected:
     const fs::path& folder = scratch.path();
 };
 
-// Runs in a child process, so that the test may change its environment.
-template <typename Body>
-pid_t inChild(Body body) {
-    std::fflush(stdout);
-    const pid_t child = fork();
-    if (child == 0) {
-        body();
-        std::fflush(stdout);
-        _exit(testing::Test::HasFailure() ? 1 : 0);
-    }
-    return child;
-}
-
 TEST(CacheFolder, IsTheOptionThenTheEnvironmentThenTheUsersDirectory) {
-    EXPECT_TRUE(exitsCleanly(inChild([] {
-        setenv("OPENCV_OCL4DNN_CONFIG_PATH", "/variable", 1);
-        setenv("XDG_CACHE_HOME", "/xdg", 1);
-        setenv("HOME", "/user", 1);
-        EXPECT_EQ(resolveCacheFolder("relative"), fs::current_path() / "relative");
-        EXPECT_EQ(resolveCacheFolder(""), "/variable");
-        setenv("OPENCV_OCL4DNN_CONFIG_PATH", "", 1);
-        EXPECT_EQ(resolveCacheFolder(""), "/xdg");
-        unsetenv("XDG_CACHE_HOME");
-        EXPECT_EQ(resolveCacheFolder("").parent_path(), "/user");
-        unsetenv("HOME");
-        EXPECT_EQ(resolveCacheFolder(""), "");
-    })));
+    using support::ScopedVariable;
+    const std::string root = fs::current_path().root_path().string();
+    const ScopedVariable variable("OPENCV_OCL4DNN_CONFIG_PATH", (root + "variable").c_str());
+    EXPECT_EQ(resolveCacheFolder("relative"), fs::current_path() / "relative");
+    EXPECT_EQ(resolveCacheFolder(""), root + "variable");
+    const ScopedVariable emptyVariable("OPENCV_OCL4DNN_CONFIG_PATH", "");
+#ifdef _WIN32
+    const ScopedVariable data("LOCALAPPDATA", (root + "data").c_str());
+    EXPECT_EQ(resolveCacheFolder(""), root + "data");
+    const ScopedVariable noData("LOCALAPPDATA", nullptr);
+#else
+    const ScopedVariable xdg("XDG_CACHE_HOME", "/xdg");
+    const ScopedVariable home("HOME", "/user");
+    EXPECT_EQ(resolveCacheFolder(""), "/xdg");
+    const ScopedVariable noXdg("XDG_CACHE_HOME", nullptr);
+    EXPECT_EQ(resolveCacheFolder("").parent_path(), "/user");
+    const ScopedVariable noHome("HOME", nullptr);
+#endif
+    EXPECT_EQ(resolveCacheFolder(""), "");
 }
 
 TEST_F(Cache, AnAbsentEntryHasNoReasonAndCreatesNothing) {
@@ -192,14 +187,21 @@ void expectEveryWritersEntries(const fs::path& folder) {
 }
 
 TEST_F(Cache, EightProcessesLoseNothing) {
-    std::vector<pid_t> children(writers);
+    // Each is this very test, told its number and the folder.
+    const std::vector<std::string> arguments = testing::internal::GetArgvs();
+    if (const char* shared = std::getenv("SHARED_CACHE")) {
+        Caches caches(shared);
+        return writeAndRead(caches, std::stoi(arguments.back()));
+    }
+    const support::ScopedVariable shared("SHARED_CACHE", folder.u8string().c_str());
+    const std::string test = testing::UnitTest::GetInstance()->current_test_info()->name();
+    std::vector<std::future<std::string>> children;
     for (int writer = 0; writer < writers; ++writer)
-        children[writer] = inChild([&] {
-            Caches caches(folder);
-            writeAndRead(caches, writer);
-        });
-    for (const pid_t child : children)
-        EXPECT_TRUE(exitsCleanly(child));
+        children.push_back(
+            std::async(std::launch::async, support::runCommand,
+                       format("\"%s\" --gtest_filter=Cache.%s %d", arguments[0].c_str(), test.c_str(), writer)));
+    for (std::future<std::string>& child : children)
+        EXPECT_NE(child.get().find("[  PASSED  ] 1 test"), std::string::npos);
     expectEveryWritersEntries(folder);
 }
 

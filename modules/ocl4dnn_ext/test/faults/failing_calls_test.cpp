@@ -2,6 +2,7 @@
 #include "faulty_driver.hpp"
 #include "support/detection_rows.hpp"
 #include "support/files.hpp"
+#include "support/platform.hpp"
 #include "support/reference.hpp"
 #include "support/seeded_networks.hpp"
 

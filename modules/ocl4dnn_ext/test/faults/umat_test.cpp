@@ -39,6 +39,13 @@ size_t bytesCopiedBy(const std::function<void()>& action) {
     return ledger().copiedBytes;
 }
 
+UMats forward(Net& net, const cv::UMat& input, const std::vector<cv::String>& names = {"size"}) {
+    net.setInput(input);
+    UMats outputs;
+    net.forward(outputs, names);
+    return outputs;
+}
+
 class UMatTest : public testing::Test {
 protected:
     UMatTest() {
@@ -118,66 +125,79 @@ TEST_F(UMatTest, OnlyAForwardsStatusCrossesTheBus) {
     for (const Accuracy accuracy : {Accuracy::Fp32, Accuracy::Fp16}) {
         options.precision = accuracy == Accuracy::Fp16 ? engine::PRECISION_FP16 : engine::PRECISION_FP32;
         Net net = accelerated();
-        const UMats inputs{uploaded(tensor)};
-        UMats outputs;
+        const cv::UMat input = uploaded(tensor);
         // In FP16 these are compared with FP32.
-        for (int round = 0; round < 10; ++round) {
-            engine::forwardOnDevice(net, inputs, outputs);
-            EXPECT_EQ(mismatchOf(outputs.at(0), tensor, "size", accuracy), "");
-        }
+        for (int round = 0; round < 10; ++round)
+            EXPECT_EQ(mismatchOf(forward(net, input).at(0), tensor, "size", accuracy), "");
+        EXPECT_TRUE(input.u->hostCopyObsolete());
         const cv::Mat other = support::randomTensor({1, 4, 32, 64}, 2);
-        const UMats others{uploaded(other)};
-        EXPECT_EQ(bytesCopiedBy([&] { engine::forwardOnDevice(net, others, outputs); }), sizeof(float));
-        EXPECT_TRUE(others[0].u->hostCopyObsolete());
-        EXPECT_EQ(mismatchOf(outputs.at(0), other, "size", accuracy), "");
+        cv::UMat tensorOnDevice = uploaded(other);
+        const auto run = [&] {
+            net.setInput(tensorOnDevice);
+            net.forward(tensorOnDevice);
+        };
+        EXPECT_EQ(bytesCopiedBy(run), sizeof(float));
+        EXPECT_TRUE(tensorOnDevice.u->hostCopyObsolete());
+        EXPECT_EQ(mismatchOf(tensorOnDevice, other, "size", accuracy), "");
         EXPECT_EQ(engine::report(net).precision, options.precision);
     }
 }
 
-TEST_F(UMatTest, AForwardTakesNamesAndItsOwnOutputs) {
+TEST_F(UMatTest, UMatsAndMatsTakeTurns) {
     Net net = accelerated();
-    UMats tensors{uploaded(tensor)};
-    engine::forwardOnDevice(net, tensors, tensors, {"size", "shifted"});
-    EXPECT_EQ(mismatchOf(tensors.at(0), tensor), "");
-    EXPECT_EQ(mismatchOf(tensors.at(1), tensor, "shifted"), "");
-
-    // The Net's own methods work in between.
-    net.setInput(tensor);
+    const UMats both = forward(net, uploaded(tensor), {"size", "shifted"});
+    EXPECT_EQ(mismatchOf(both.at(0), tensor), "");
+    EXPECT_EQ(mismatchOf(both.at(1), tensor, "shifted"), "");
     EXPECT_EQ(mismatchOf(uploaded(net.forward()), tensor), "");
+
     const cv::Mat other = support::randomTensor({2, 3, 5, 7});
-    engine::forwardOnDevice(net, {uploaded(other)}, tensors);
-    EXPECT_EQ(mismatchOf(tensors.at(0), other), "");
-    net.setInput(tensor);
-    EXPECT_EQ(mismatchOf(uploaded(net.forward()), tensor), "");
+    cv::UMat reused = uploaded(other);
+    net.setInput(reused);
+    reused.setTo(0);
+    EXPECT_EQ(mismatchOf(uploaded(net.forward()), other), "");
+    net.setInput(-other);
+    net.forward(reused);
+    EXPECT_EQ(mismatchOf(reused, -other), "");
 
-    EXPECT_THROW(engine::forwardOnDevice(net, {}, tensors), cv::Exception);
-    EXPECT_THROW(engine::forwardOnDevice(net, {cv::UMat()}, tensors), cv::Exception);
-    EXPECT_THROW(engine::forwardOnDevice(net, {uploaded(tensor)}, tensors, {"absent"}), cv::Exception);
+    // With a scale, OpenCV's own setInput() runs.
+    net.setInput(uploaded(other));
+    net.setInput(other, "", 2);
+    EXPECT_EQ(mismatchOf(uploaded(net.forward()), 2 * other), "");
+    EXPECT_THROW(forward(net, uploaded(tensor), {"absent"}), cv::Exception);
+}
+
+TEST_F(UMatTest, AnInputComesToTheHostForThoseWhoNeedItThere) {
+    Net net = accelerated();
+    net.setInput(uploaded(tensor));
+    Net again = net;
+    engine::accelerate(again, options);
+    EXPECT_EQ(mismatchOf(uploaded(again.forward()), tensor), "");
+
+    net.setInput(uploaded(-tensor));
+    cv::dnn::LayerParams none;
+    net.connect(0, 0, net.addLayer("copy", "Identity", none), 0);
+    EXPECT_EQ(cv::norm(net.forward("copy"), cv::Mat(-tensor), cv::NORM_INF), 0);
 }
 
 TEST_F(UMatTest, OtherTypesGoThroughTheHost) {
     Net net = accelerated();
     cv::Mat bytes;
     tensor.convertTo(bytes, CV_8U, 100);
-    UMats outputs;
-    engine::forwardOnDevice(net, {uploaded(bytes)}, outputs);
-    EXPECT_EQ(mismatchOf(outputs.at(0), bytes), "");
+    EXPECT_EQ(mismatchOf(forward(net, uploaded(bytes)).at(0), bytes), "");
 }
 
 TEST_F(UMatTest, TheCpuTakesOverFromAFailingDevice) {
     Net net = accelerated();
     engine::Detector detector(darknet.build(), wanted, options);
     detector.warmUp();
-    UMats outputs;
-    engine::forwardOnDevice(net, {uploaded(-tensor)}, outputs);
+    forward(net, uploaded(-tensor));
     settings().failure = faulty_driver::Failure::FailedKernel;
     const auto failNextLaunch = [] {
         ledger().failedFunction.clear();
         settings().failingCall = ledger().calls + 1;
     };
     failNextLaunch();
-    engine::forwardOnDevice(net, {uploaded(tensor)}, outputs);
-    EXPECT_EQ(mismatchOf(outputs.at(0), tensor), "");
+    EXPECT_EQ(mismatchOf(forward(net, uploaded(tensor)).at(0), tensor), "");
     EXPECT_EQ(engine::report(net).launches, 0);
     failNextLaunch();
     EXPECT_EQ(mismatchOf(detector.detect(uploaded(frame)), frame), "");

@@ -37,7 +37,8 @@ double errorOfPreprocessing(Size from, const DetectorSettings& settings, const R
     const Mat source = noise(from, settings.frameFormat);
     Frame frame(source.size(), source.channels(), settings);
     Bytes packed(frame.bytes());
-    frame.pack(source, packed.data());
+    Crew crew;
+    frame.pack(source, packed.data(), crew);
     const Mat picture = expectedInput(source, settings, place);
     EXPECT_EQ(norm(frame.fitted(settings), picture, NORM_INF), 0) << "on the host";
     const Mat expected = dnn::blobFromImage(picture, 1, {}, {1, 2, 3}, true);

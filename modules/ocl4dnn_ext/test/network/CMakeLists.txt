@@ -2,7 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ocl4dnn_network_tests ${sources})
 target_link_libraries(ocl4dnn_network_tests PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support GTest::gtest)
-find_file(OCL4DNN_DNN_HEADER opencv2/dnn/dnn.hpp PATHS ${OpenCV_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+find_file(OCL4DNN_DNN_HEADER opencv2/dnn/dnn.hpp PATHS ${OpenCV_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+  REQUIRED)
 target_compile_definitions(ocl4dnn_network_tests PRIVATE "DNN_HEADER=\"${OCL4DNN_DNN_HEADER}\"")
 
 set(models "*TrainedSsd*:*Seeded*:WithTestData*:TextRecognizer*:VoiceDetector*:Detect*:Threads*:NonFinite*:Repeat*")

@@ -2,6 +2,7 @@
 #include "harness.hpp"
 
 #include "support/files.hpp"
+#include "support/platform.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -17,29 +18,7 @@ bool runsOnCpu(Net& net, const NetBuilder& builder) {
     return reference.compare(forward(net, reference.layers())).matches();
 }
 
-//! Sets a variable, or removes it, for the life of this object.
-class ScopedVariable {
-public:
-    ScopedVariable(const char* name, const char* value) : name_(name) {
-        if (const char* old = std::getenv(name))
-            old_ = old;
-        assign(value);
-    }
-    ScopedVariable(const ScopedVariable&) = delete;
-    ScopedVariable& operator=(const ScopedVariable&) = delete;
-    ~ScopedVariable() { assign(old_ ? old_->c_str() : nullptr); }
-
-private:
-    void assign(const char* value) const {
-        if (value != nullptr)
-            setenv(name_, value, 1);
-        else
-            unsetenv(name_);
-    }
-
-    const char* name_;
-    std::optional<std::string> old_;
-};
+using support::ScopedVariable;
 
 [[noreturn]] void accelerateWithoutDriver() {
     const NetBuilder builder = smallNetwork();

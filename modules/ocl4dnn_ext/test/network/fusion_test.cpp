@@ -4,6 +4,7 @@
 #include "support/files.hpp"
 #include "support/models.hpp"
 #include "support/opencv_version.hpp"
+#include "support/platform.hpp"
 
 #include <cstdlib>
 
@@ -156,8 +157,8 @@ TEST(Fusion, PatchesAreEmbeddedAtAnySize) {
 //! Gives the device a GPU's plans.
 class OnAGpu : public testing::Test {
 protected:
-    void SetUp() override { setenv("OPENCV_OCL4DNN_PROFILE", "haswell", 1); }
-    void TearDown() override { unsetenv("OPENCV_OCL4DNN_PROFILE"); }
+    void SetUp() override { support::setVariable("OPENCV_OCL4DNN_PROFILE", "haswell"); }
+    void TearDown() override { support::setVariable("OPENCV_OCL4DNN_PROFILE", nullptr); }
 };
 
 TEST_F(OnAGpu, SqueezeAndExcitationIsTwoLaunches) {

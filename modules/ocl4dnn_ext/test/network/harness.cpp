@@ -1,6 +1,7 @@
 #include "harness.hpp"
 
 #include "support/files.hpp"
+#include "support/platform.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -146,7 +147,7 @@ NetBuilder smallNetwork() {
 
 int main(int count, char** arguments) {
     testing::InitGoogleTest(&count, arguments);
-    setenv("OPENCV_OCL4DNN_CONFIG_PATH", (support::scratchFolder() / "cache").c_str(), 1);
+    support::setVariable("OPENCV_OCL4DNN_CONFIG_PATH", (support::scratchFolder() / "cache").string().c_str());
     network_test::printDevice();
     return RUN_ALL_TESTS();
 }

@@ -8,11 +8,11 @@ set(libraries ocl4dnn_ext_objects ocl4dnn_kernel_folder ocl4dnn_support)
 add_executable(ocl4dnn_seeded_kernels seeded_kernels.cpp)
 target_link_libraries(ocl4dnn_seeded_kernels PRIVATE ${libraries})
 
-add_executable(ocl4dnn_profile_tests driver_report_test.cpp intel_driver_test.cpp mixed_machines_test.cpp
+add_executable(ocl4dnn_profile_tests chain_test.cpp driver_report_test.cpp intel_driver_test.cpp mixed_machines_test.cpp
   real_plans_test.cpp whole_plan_test.cpp)
 target_link_libraries(ocl4dnn_profile_tests PRIVATE ${libraries} nlohmann_json::nlohmann_json GTest::gtest_main)
-set_property(SOURCE whole_plan_test.cpp PROPERTY COMPILE_OPTIONS -O0)
-add_test(NAME profiles COMMAND ocl4dnn_profile_tests --gtest_filter=-*WholePlan*:*IntelDriver*)
+add_test(NAME profiles COMMAND ocl4dnn_profile_tests --gtest_filter=-*WholePlan*:*IntelDriver*:Chains*)
+add_test(NAME chains COMMAND ocl4dnn_profile_tests --gtest_filter=Chains*)
 
 add_python_test(kernels_command "${CMAKE_CURRENT_SOURCE_DIR}/../tool/test_kernels.py"
   ENVIRONMENT "OCL4DNN_TOOL=$<TARGET_FILE:ocl4dnn>")

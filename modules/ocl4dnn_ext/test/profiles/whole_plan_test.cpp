@@ -4,6 +4,7 @@
 #include "device/profiles.hpp"
 #include "support/files.hpp"
 #include "support/models.hpp"
+#include "support/platform.hpp"
 #include "support/seeded_networks.hpp"
 
 #include <gtest/gtest.h>
@@ -41,8 +42,10 @@ Steps stepsIn(const Report& report) {
 
 class WholePlan : public testing::TestWithParam<std::string> {
 protected:
-    void SetUp() override { setenv("OPENCV_OCL4DNN_PROFILE", GetParam() == own ? "" : GetParam().c_str(), 1); }
-    void TearDown() override { unsetenv("OPENCV_OCL4DNN_PROFILE"); }
+    void SetUp() override {
+        support::setVariable("OPENCV_OCL4DNN_PROFILE", GetParam() == own ? "" : GetParam().c_str());
+    }
+    void TearDown() override { support::setVariable("OPENCV_OCL4DNN_PROFILE", nullptr); }
 
     static void expectMatches(support::NetBuilder (*make)(), Precision precision) {
         support::Model model = support::seededModel(make, {300, 300});

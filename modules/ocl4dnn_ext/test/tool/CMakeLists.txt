@@ -4,7 +4,7 @@ if(NOT TARGET ocl4dnn OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 add_executable(ocl4dnn_installation_tests installation_checks_test.cpp)
-target_link_libraries(ocl4dnn_installation_tests PRIVATE ocl4dnn_installation_checks GTest::gtest_main)
+target_link_libraries(ocl4dnn_installation_tests PRIVATE ocl4dnn_installation_checks ocl4dnn_support GTest::gtest_main)
 add_test(NAME installation_checks COMMAND ocl4dnn_installation_tests)
 
 set(environment "OCL4DNN_TOOL=$<TARGET_FILE:ocl4dnn>")

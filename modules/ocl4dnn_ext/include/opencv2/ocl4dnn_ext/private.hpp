@@ -16,6 +16,13 @@ CV_EXPORTS dnn::Net readForCpu(const String& framework, const std::vector<uchar>
 
 CV_EXPORTS bool isAccelerated(const dnn::Net& net);
 
+// Each does the work of Net's method of that name more quickly, or else returns false. They take any Net.
+CV_EXPORTS bool trySetInput(dnn::Net& net, InputArray blob, const String& name, double scale, const Scalar& mean);
+CV_EXPORTS bool tryForward(dnn::Net& net, OutputArrayOfArrays outputs, const String& name);
+CV_EXPORTS bool tryForward(dnn::Net& net, OutputArrayOfArrays outputs, const std::vector<String>& names);
+// Brings the inputs that trySetInput() left on the device into the Net's own blobs.
+CV_EXPORTS void fetchInputs(const dnn::Net& net);
+
 // These four take a Net from readForCpu().
 CV_EXPORTS bool isReadByUs(const dnn::Net& net);
 // One in which an ONNX model's inner tensors can be asked for too.

@@ -100,10 +100,9 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*tra
                          {"KEY_ACCESS", accessAlong(task.inputs[1], 2)},
                          {"VALUE_ACCESS", accessAlong(task.inputs[2], 3)}});
     program.defines.add(expressionDefines(attention.scoring, accesses, 4));
-    return {{{std::move(program),
-              std::int64_t{output[0]} * output[1] * tiles,
-              {Arena(), Arena(), byValue(arguments)},
-              paths}}};
+    return {{Launch{
+        std::move(program), std::int64_t{output[0]} * output[1] * tiles, {Arena(), Arena(), byValue(arguments)}, paths}
+                 .chainable(32 + 32 * tunables["QUERY_VECTORS"])}};
 }
 
 } // namespace

@@ -37,10 +37,6 @@ INLINE float loadInputs(SOURCE source, WindowLayout window, int imageOffset, int
 
 DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights, WindowLayout window, Epilogue epilogue,
                            Blocks blocks) {
-#if !LANES
-    if (get_global_id(0) >= blocks.count)
-        return;
-#endif
     const Block block = blockAt(blocks, get_global_id(0), BLOCK_HEIGHT, BLOCK_WIDTH);
     const int channels = blocks.vectors.value * VECTOR;
     const int imageOffset = window.offset + block.image * window.imageStride + block.channel * window.channelStride;
@@ -48,6 +44,11 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
     const int left = block.x * STRIDE_X - window.paddingX;
 
     const Vector bias = biasAt(weights, epilogue, block.channel, channels);
+    AWAIT_INPUTS;
+#if !LANES
+    if (get_global_id(0) >= blocks.count)
+        return;
+#endif
     Vector sums[BLOCK_HEIGHT][BLOCK_WIDTH];
     UNROLL
     for (int i = 0; i < BLOCK_HEIGHT * BLOCK_WIDTH; ++i)

@@ -31,6 +31,8 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
     workload.mostRegisters = 24 + std::max(vector, 2) * (outputs + loads);
     workload.once = {60.0 + loads * (6 + width) + window.taps() * (2 + outputs * width) + outputs * (10 + 5 * width), 3,
                      1.0 * job.task().inputs[0].elementBytes() * vector * (loads / 2.0 + outputs)};
+    // None of its code runs twice, so a work-item also waits for its instructions, a cache line at a time.
+    workload.once.waits = std::max(workload.once.instructions / 60 - 1, workload.once.waits);
     return estimateMicroseconds(workload, traits);
 }
 
@@ -83,7 +85,8 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
                       {Arena(), Arena(), filterOf(convolution.weights, convolution.bias),
                        byValue(windowLayoutOf(window, task.inputs[0], output)),
                        byValue(epilogueOf(products, 0, window.taps() * convolution.columns())), byValue(blocks)},
-                      paths)}};
+                      paths)
+                 .chainable()}};
 }
 
 } // namespace

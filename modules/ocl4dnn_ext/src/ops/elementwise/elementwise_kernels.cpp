@@ -24,10 +24,11 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
                          {"INPUT_TYPE", typeCodeOf(job.task().inputs[0])},
                          {"INPUT_ACCESS", elements.firstInput().accessBy(vector)}});
     program.defines.add(elements.defines(vector));
-    return {{launchOf(
-        std::move(program), count,
-        {Arena(), Arena(), byValue(elements.firstInput().layout), byValue(elements.arguments(vector)), byValue(count)},
-        elements.codePaths())}};
+    return {{launchOf(std::move(program), count,
+                      {Arena(), Arena(), byValue(elements.firstInput().layout), byValue(elements.arguments(vector)),
+                       byValue(count)},
+                      elements.codePaths())
+                 .chainable()}};
 }
 
 } // namespace

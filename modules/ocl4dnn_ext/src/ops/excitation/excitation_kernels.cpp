@@ -138,7 +138,7 @@ Launch exciting(const Job& job, const Defines& tunables, const Geometry& geometr
 
 Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     const Geometry geometry(job.task(), tunables, traits);
-    return {{squeezing(job, tunables, geometry), exciting(job, tunables, geometry)},
+    return {{squeezing(job, tunables, geometry).chainable(), exciting(job, tunables, geometry).chainable()},
             sizeof(float) * geometry.workGroupsFor(geometry.squeezed) * job.as<Excitation>()->hidden()};
 }
 

@@ -27,6 +27,7 @@ KERNEL excite(SOURCE source, __global float* arena, SOURCE weights, ExciteArgume
     const int scratch = layer.scratchOffset + part.image * layer.squeezedParts * layer.hidden;
 
     Vector gates = part.row == 0 ? loadVector(weights, layer.hidden * channels + part.channel, false) : (Vector)0;
+    AWAIT_INPUTS;
     for (int first = 0; first < layer.hidden; first += width) {
         const int own = min(first + column, layer.hidden - 1);
         float sum = sharer == 0 ? weights[(layer.hidden + 1) * channels + own] : 0;

@@ -10,6 +10,7 @@ KERNEL squeeze(SOURCE source, __global float* arena, SOURCE weights, SqueezeArgu
     __local Vector board[GROUP_SIZE];
     const Part part = ownPart(layer.parts);
     const int start = layer.offset + part.image * layer.imageStride + part.channel;
+    AWAIT_INPUTS;
     Vector sum = 0;
     Vector excess = 0;
 #pragma unroll 4

@@ -92,7 +92,8 @@ Recipe recipe(const Task& task, LineKernel kernel, const Defines& tunables, cons
                           {"runs", lines.length > SUMMED_RUN * team},
                           {"partial turn", lines.length % team != 0}};
     return {{launchOf(std::move(program), std::int64_t{lines.lines} * team, std::move(kernel.arguments),
-                      elements.codePaths().add(paths))}};
+                      elements.codePaths().add(paths))
+                 .chainable(24 + 4 * tunables["HELD"])}};
 }
 
 } // namespace

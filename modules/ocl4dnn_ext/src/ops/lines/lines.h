@@ -82,6 +82,7 @@ INLINE Share ownShare(SOURCE source, LineArguments arguments) {
     share.end = share.line < arguments.lines ? arguments.length : 0;
     share.start = peel(&line, arguments.stride);
     share.start += line * arguments.length * arguments.stride.value;
+    AWAIT_INPUTS;
     UNROLL
     for (int turn = 0; turn < HELD; ++turn)
         share.held[turn] = loadScalar(source, arguments.inputOffset + numberIn(arguments, share, turn), INPUT_TYPE);

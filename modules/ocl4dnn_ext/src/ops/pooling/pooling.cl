@@ -28,6 +28,7 @@ KERNEL pooling(SOURCE source, __global float* arena, PoolingArguments arguments)
     int row = min(index, arguments.count - 1);
     const int channel = peel(&row, arguments.vectors) * VECTOR;
     const Place origin = windowOrigin(window, row);
+    AWAIT_INPUTS;
 
     const Vector neutral = TAKES_MAXIMUM ? -INFINITY : 0;
     Vector result = neutral;

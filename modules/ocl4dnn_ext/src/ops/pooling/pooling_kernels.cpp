@@ -76,7 +76,8 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
                     {"further turns", turns % 4 != 0}};
     paths.add(pathsOfWindow(window, input.shape, output.shape)).add(elements.codePaths());
     return {{launchOf(std::move(program), std::int64_t{arguments.count} * tunables["WINDOW_SPLIT"],
-                      {Arena(), Arena(), byValue(arguments)}, paths)}};
+                      {Arena(), Arena(), byValue(arguments)}, paths)
+                 .chainable()}};
 }
 
 } // namespace

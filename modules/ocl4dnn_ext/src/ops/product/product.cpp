@@ -77,7 +77,9 @@ DeviceData packedWeights(const Products& products, const Packing& packing, std::
         words += roundUp<size_t>(packing.words(product), wordAlignment);
     }
     return {key, 4 * words, [products, pack = packing.pack, starts, words] {
-                Bytes bytes(4 * words);
+                Bytes bytes;
+                bytes.reserve(4 * words + biasesOf(products).bytes); // which are about to be joined to them
+                bytes.resize(4 * words);
                 for (size_t index = 0; index < products.size(); ++index)
                     pack(products[index], &bytes[4 * starts[index]]);
                 return bytes;

@@ -110,7 +110,7 @@ Launch launch(const Products& products, const Defines& tunables, const DeviceTra
     const Tiling tiling = tilingOf(tunables, traits);
     Packing packing = traits.isCpu ? panelPacking(tiling) : widePacking(tiling);
     packing.leadingZeros = mostChannels(products);
-    return productLaunch(products, std::move(program), tiling, packing);
+    return productLaunch(products, std::move(program), tiling, packing).chainable(gpuRegisters(tunables));
 }
 
 } // namespace

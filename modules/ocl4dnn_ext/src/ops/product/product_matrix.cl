@@ -224,6 +224,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     }
 
     Cursor cursor = firstCursor(problem, slice, thread % STEP_QUADS);
+    AWAIT_INPUTS;
     UNROLL
     for (int stage = 0; stage < STAGES - 1; ++stage)
         beginStage(stages + stage * STAGE_QUADS, source, weights, problem, origins, weightStarts, thread, &cursor);
@@ -357,6 +358,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
         }
     }
 #endif
+    AWAIT_INPUTS;
     Fragments even;
 #if FUSED_DEPTHWISE || SLOT_QUADS > 1
     // Filtering keeps enough loads in flight, and needs the registers. So do Intel's large fragments.

@@ -239,7 +239,8 @@ Launch launch(const Products& products, const Defines& tunables, const DeviceTra
     if (first.computed)
         program.defines.add({{"WEIGHTS_HOLD_QUADS", weightsHoldQuads(first)}});
     return productLaunch(products, std::move(program), shape.tiling(instruction, first.input),
-                         fragmentPacking(instruction, first.input));
+                         fragmentPacking(instruction, first.input))
+        .chainable(workloadFor(products, instruction, shape, tunables["DEPTH_SPLIT"], tunables["STAGES"]).registers);
 }
 
 } // namespace

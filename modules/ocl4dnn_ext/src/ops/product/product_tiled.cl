@@ -157,6 +157,7 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
         biases[q] =
             biasInTile(weights, problem, tile, DEPTH_SPLIT > 1 ? splitColumn() : (firstQuad + q * COLUMN_THREADS) * 4);
 
+    AWAIT_INPUTS;
     Fetched fetched;
     fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, slice);
     for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {

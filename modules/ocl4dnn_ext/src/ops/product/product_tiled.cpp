@@ -85,7 +85,7 @@ std::vector<Configuration> offer(const Products& products, const DeviceTraits& t
     return offered;
 }
 
-Launch launch(const Products& products, const Defines& tunables, const DeviceTraits& /*traits*/) {
+Launch launch(const Products& products, const Defines& tunables, const DeviceTraits& traits) {
     const TileShape shape{tunables["TILE_ROWS"], tunables["TILE_COLUMNS"], tunables["THREAD_ROWS"],
                           tunables["THREAD_COLUMNS"]};
     ProgramSource program{"product_tiled", tunables};
@@ -94,7 +94,9 @@ Launch launch(const Products& products, const Defines& tunables, const DeviceTra
                          {"GROUP_SIZE", shape.threads() * tunables["DEPTH_SPLIT"]},
                          {"WHOLE_INPUT_VECTORS", readsVectors(products, 4)}});
     const Tiling tiling{shape.rows, shape.columns, tunables["DEPTH_STEP"]};
-    return productLaunch(products, std::move(program), tiling, blockPacking());
+    return productLaunch(products, std::move(program), tiling, blockPacking())
+        .chainable(
+            workloadFor(products, shape, tunables["DEPTH_STEP"], tunables["DEPTH_SPLIT"], traits.unit).registers);
 }
 
 } // namespace

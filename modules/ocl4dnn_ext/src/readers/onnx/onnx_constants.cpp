@@ -29,11 +29,11 @@ std::string externalBytes(const Message& tensor, const std::string& subject, dou
     const std::string location(entries["location"]);
     require(!model.path.empty(),
             subject + " lies in the file '" + location + "'. Read the model from its file instead");
-    const fs::path relative = fs::path(location).lexically_normal();
+    const fs::path relative = fs::u8path(location).lexically_normal();
     const fs::path file = model.path.parent_path() / relative;
     require(!relative.empty() && !relative.has_root_path() && *relative.begin() != ".." && liesBeside(file, model.path),
             subject + " names the file '" + location + "', which lies outside the model's folder");
-    otherFiles.insert(relative.string());
+    otherFiles.insert(relative.generic_u8string());
     std::uintmax_t offset = 0;
     const std::string_view digits = entries.try_emplace("offset", "0").first->second;
     require(std::from_chars(digits.data(), digits.data() + digits.size(), offset).ec == std::errc(),

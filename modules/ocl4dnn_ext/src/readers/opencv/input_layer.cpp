@@ -4,6 +4,7 @@
 
 #include <opencv2/dnn/shape_utils.hpp>
 
+#include <algorithm>
 #include <cfloat>
 
 namespace cv::ocl4dnn_ext {
@@ -62,6 +63,11 @@ void requireFitsFloats(const Mat& floats, int originalType, const std::string& o
     if (originalType != CV_32F && norm(floats, NORM_INF) >= limit)
         fail(owner + " has a " + typeToString(originalType) +
              " value that no float can hold. Run this Net without the engine");
+}
+
+void requireExactIntegers(const float* values, size_t count, const std::string& owner) {
+    if (!std::all_of(values, values + count, [](float value) { return std::abs(value) < 0x1p24F; }))
+        fail(owner + " has an integer of 2^24 or more, which the engine cannot hold exactly");
 }
 
 int typeOf(const InputLayer& layer, size_t port) {

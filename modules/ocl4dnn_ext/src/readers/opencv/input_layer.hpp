@@ -24,6 +24,9 @@ void copyInputs(const dnn::Net& from, dnn::Net& to);
 // Throws if these floats were integers that may have lost a digit, or doubles that overflowed.
 void requireFitsFloats(const Mat& floats, int originalType, const std::string& owner);
 
+// Throws if any of these may have lost a digit.
+void requireExactIntegers(const float* values, size_t count, const std::string& owner);
+
 // The type in which the Net's layers get one input.
 int typeOf(const InputLayer& layer, size_t port);
 

@@ -55,4 +55,44 @@ const std::vector<Pin>& NetState::wanted() const {
     return members_->wanted;
 }
 
+namespace {
+
+struct InstanceAndBlobs {
+    Ptr<dnn::Layer> instance;
+    std::vector<Mat> outputs;
+};
+
+void** wordsAfter(LayerState& state) {
+    return reinterpret_cast<void**>(&state + 1);
+}
+
+// Builds differ in the few lists that come between a LayerState and these.
+InstanceAndBlobs* restOf(const dnn::Net& net, int layer) {
+    static const std::optional<std::ptrdiff_t> distance = []() -> std::optional<std::ptrdiff_t> {
+        constexpr int mostWords = 18;
+        dnn::Net trial;
+        trial.setInputsNames({"first", "second"});
+        trial.setInput(Mat(1, 3, CV_32F, Scalar(0)), "second");
+        void** const words = wordsAfter(NetState(trial).layer(0));
+        void** const place = std::find(words, words + mostWords, trial.getLayer(0).get());
+        if (place == words + mostWords)
+            return std::nullopt;
+        const std::vector<Mat>& blobs = reinterpret_cast<InstanceAndBlobs*>(place)->outputs;
+        return blobs.size() == 2 && blobs[1].total() == 3 ? std::optional(place - words) : std::nullopt;
+    }();
+    return distance ? reinterpret_cast<InstanceAndBlobs*>(wordsAfter(NetState(net).layer(layer)) + *distance) : nullptr;
+}
+
+} // namespace
+
+dnn::Layer* instanceOf(const dnn::Net& net, int layer) {
+    InstanceAndBlobs* rest = restOf(net, layer);
+    return rest ? rest->instance.get() : nullptr;
+}
+
+std::vector<Mat>* outputBlobsOf(const dnn::Net& net, int layer) {
+    InstanceAndBlobs* rest = restOf(net, layer);
+    return rest ? &rest->outputs : nullptr;
+}
+
 } // namespace cv::ocl4dnn_ext

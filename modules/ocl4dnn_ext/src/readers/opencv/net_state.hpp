@@ -41,4 +41,8 @@ private:
     Members* members_;
 };
 
+// Both are null if this OpenCV keeps them in an unknown place. Unlike Net::getLayer(), the first creates no instance.
+dnn::Layer* instanceOf(const dnn::Net& net, int layer);
+std::vector<Mat>* outputBlobsOf(const dnn::Net& net, int layer);
+
 } // namespace cv::ocl4dnn_ext

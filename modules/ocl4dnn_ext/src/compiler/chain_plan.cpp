@@ -1,0 +1,180 @@
+#include "chain_plan.hpp"
+
+#include "launch.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+#include "device/chain_table.h"
+
+static_assert(COUNTER_WORDS * sizeof(int) == chainCounterBytes);
+
+int requiredWidthOf(const Link& link) {
+    const Defines& defines = link.part.program.defines;
+    return defines[defines["LANES_REQUIRED_SIZE"] != 0 ? "LANES" : "REQUIRED_WIDTH"];
+}
+
+// Plans chains whose work-groups have one size.
+class Planner {
+public:
+    Planner(const std::vector<Link>& links, const DeviceTraits& traits, DeviceFence fence, int groupSize)
+        : links_(links), traits_(traits), fence_(fence), groupSize_(groupSize) {
+        std::map<int, int> widths;
+        for (const Link& link : links)
+            if (const int width = requiredWidthOf(link); width > 0 && ++widths[width] > widths[width_])
+                width_ = width;
+    }
+
+    ChainPlan plan() {
+        // A chain of two would save no more than its tickets cost.
+        constexpr int fewestSaved = 2;
+        for (size_t first = 0; first < links_.size();) {
+            const size_t end = endOfRun(first);
+            const auto addRepeats = [](int total, const Link& link) { return total + link.repeats; };
+            const int saved = std::accumulate(links_.begin() + first, links_.begin() + end, -1, addRepeats);
+            if (saved >= fewestSaved)
+                addChain({first, end, saved, static_cast<size_t>(residentGroups())});
+            first = std::max(end, first + 1);
+        }
+        constexpr std::string_view fences[] = {"", "CHAIN_NVIDIA", "CHAIN_AMD", "CHAIN_SCOPED", "CHAIN_COHERENT"};
+        plan_.defines = {{"CHAIN_SIZE", groupSize_},
+                         {"CHAIN_QUADS", static_cast<int>(usedQuads_)},
+                         {"CHAIN_WIDTH", width_},
+                         {fences[static_cast<int>(fence_)], 1}};
+        return std::move(plan_);
+    }
+
+private:
+    // The hungriest stage sets the registers of all, so count on few work-items. NVIDIA's are then one work-group.
+    int residentGroups() const {
+        return std::max(traits_.computeUnits * std::min(groupSize_, traits_.unit.workItems) / groupSize_, 1);
+    }
+
+    // How many of the link's work-groups fit side by side in one of the chain's.
+    int slotsFor(const Link& link) const {
+        constexpr int nvidiaBarriers = 15;
+        constexpr size_t chainsOwnBytes = 1024;
+        const int size = link.part.program.defines["GROUP_SIZE"];
+        if (link.registers == 0 || groupSize_ % size != 0 || size % traits_.unit.issueWidth != 0)
+            return 0;
+        const int slots = groupSize_ / size;
+        if (link.part.localQuads == 0)
+            return slots;
+        const auto fitting = static_cast<int>((traits_.localBytes - chainsOwnBytes) / 16 / link.part.localQuads);
+        return std::min({slots, fitting, fence_ == DeviceFence::Nvidia ? nvidiaBarriers : slots == 1 ? 1 : 0});
+    }
+
+    bool canJoin(const Link& link) const {
+        // A larger layer hides its own launch, and is quicker with a unit's whole occupancy.
+        constexpr int mostWaves = 2;
+        const int budget = traits_.unit.registers / std::min(groupSize_, traits_.unit.workItems);
+        return link.registers <= budget && (requiredWidthOf(link) == 0 || requiredWidthOf(link) == width_) &&
+               link.workGroups <= std::int64_t{mostWaves} * slotsFor(link) * residentGroups();
+    }
+
+    size_t endOfRun(size_t first) const {
+        size_t buffers = 0;
+        size_t bytes = 0;
+        size_t end = first;
+        for (; end < links_.size() && end - first < MOST_STAGES && canJoin(links_[end]); ++end) {
+            buffers += links_[end].buffers.size();
+            bytes += links_[end].values.size();
+            if (buffers > MOST_CHAIN_BUFFERS || bytes > sizeof(int) * MOST_VALUE_WORDS)
+                break;
+        }
+        return end;
+    }
+
+    void addChain(Chain chain) {
+        ChainTable table{};
+        Bytes values;
+        for (size_t index = chain.firstLink; index < chain.endLink; ++index) {
+            const Link& link = links_[index];
+            const auto [number, isNew] = partNumbers_.try_emplace(link.part.program.key(), plan_.parts.size());
+            if (isNew)
+                plan_.parts.push_back(link.part);
+            // As few as let every unit take some.
+            const auto workGroups = static_cast<int>(link.workGroups);
+            const int waves = divideRoundingUp(workGroups, slotsFor(link) * residentGroups());
+            const int groupsPerTicket = divideRoundingUp(workGroups, waves * residentGroups());
+            const int tickets = divideRoundingUp(workGroups, groupsPerTicket);
+            usedQuads_ = std::max(usedQuads_, slotsFor(link) * link.part.localQuads);
+            table.stages[index - chain.firstLink] = {static_cast<int>(number->second),
+                                                     workGroups,
+                                                     groupsPerTicket,
+                                                     table.tickets,
+                                                     tickets,
+                                                     static_cast<int>(chain.buffers.size()),
+                                                     static_cast<int>(values.size() / sizeof(int))};
+            table.endTickets[index - chain.firstLink] = table.tickets += link.repeats * tickets;
+            table.firstUnawaited = table.tickets - tickets;
+            chain.buffers.insert(chain.buffers.end(), link.buffers.begin(), link.buffers.end());
+            values.insert(values.end(), link.values.begin(), link.values.end());
+        }
+        chain.table = byValue(table);
+        chain.table.insert(chain.table.end(), values.begin(), values.end());
+        plan_.chains.push_back(std::move(chain));
+    }
+
+    const std::vector<Link>& links_;
+    const DeviceTraits& traits_;
+    DeviceFence fence_;
+    int groupSize_;
+    int width_ = 0; // of the subgroups, if any link declares one
+    ChainPlan plan_;
+    std::map<std::string, size_t> partNumbers_;
+    size_t usedQuads_ = 1;
+};
+
+} // namespace
+
+Link::Link(const Launch& launch, const std::vector<KernelArgument>& bound)
+    : part{launch.program}, workGroups(launch.workGroups), repeats(launch.repeats),
+      registers(launch.parts == 1 ? launch.registers : 0) {
+    using Kind = ChainPart::Kind;
+    Bytes table;
+    for (size_t index = 0; index < bound.size() && registers > 0; ++index) {
+        const auto* data = std::get_if<DeviceData>(&launch.arguments[index]);
+        if (const auto* bytes = std::get_if<Bytes>(&bound[index])) {
+            part.parameters.push_back({Kind::Value, bytes->size() / sizeof(int)});
+            values.insert(values.end(), bytes->begin(), bytes->end());
+        } else if (data && !data->holdsWeights) {
+            part.parameters.push_back({Kind::Table});
+            table = data->contents();
+        } else if (data) {
+            part.parameters.push_back({Kind::Buffer});
+            buffers.push_back(std::get<Buffer>(bound[index]));
+        } else {
+            part.parameters.push_back({Kind::Arena});
+        }
+    }
+    values.insert(values.end(), table.begin(), table.end());
+}
+
+std::vector<KernelArgument> Chain::arguments(const Buffer& counters, const Buffer& uploadedTable) const {
+    std::vector<KernelArgument> all{Arena(), counters, uploadedTable};
+    for (size_t index = 0; index < MOST_CHAIN_BUFFERS; ++index)
+        all.emplace_back(index < buffers.size() ? buffers[index] : Buffer());
+    return all;
+}
+
+int ChainPlan::savedLaunches() const {
+    return std::accumulate(chains.begin(), chains.end(), 0,
+                           [](int total, const Chain& chain) { return total + chain.savedLaunches; });
+}
+
+ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits, DeviceFence fence) {
+    ChainPlan best;
+    for (int size = 512; size >= traits.unit.issueWidth; size /= 2)
+        if (size <= traits.largestGroup)
+            if (ChainPlan plan = Planner(links, traits, fence, size).plan();
+                plan.savedLaunches() > best.savedLaunches())
+                best = std::move(plan);
+    return best;
+}
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,49 @@
+// Decides which of a plan's launches become the stages of chains; device/chain.cl says how those run.
+#pragma once
+
+#include "device/chain_source.hpp"
+#include "family.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// A launch, as a chain needs it.
+struct Link {
+    Link() = default;
+    // `bound` are the launch's arguments as its kernel has them.
+    Link(const Launch& launch, const std::vector<KernelArgument>& bound);
+
+    ChainPart part;
+    std::int64_t workGroups = 0;
+    int repeats = 1;
+    int registers = 0; // as a Launch's
+    std::vector<Buffer> buffers;
+    Bytes values;
+};
+
+// One launch in the place of some links in a row.
+struct Chain {
+    size_t firstLink = 0;
+    size_t endLink = 0;
+    int savedLaunches = 0;
+    size_t workGroups = 0;
+    Bytes table;
+    std::vector<Buffer> buffers;
+
+    std::vector<KernelArgument> arguments(const Buffer& counters, const Buffer& uploadedTable) const;
+};
+
+inline constexpr size_t chainCounterBytes = 256;
+
+// All share one program.
+struct ChainPlan {
+    std::vector<ChainPart> parts;
+    Defines defines;
+    std::vector<Chain> chains;
+
+    int savedLaunches() const;
+};
+
+// The links must know their parts' local memory.
+ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits, DeviceFence fence);
+
+} // namespace cv::ocl4dnn_ext

@@ -1,0 +1,202 @@
+#include "launch_list.hpp"
+
+#include "common/error.hpp"
+#include "compiler/chain_probe.hpp"
+#include "device/stopwatch.hpp"
+
+#include <opencv2/core/utils/logger.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+// A size that is run once or twice is not worth a program.
+constexpr int framesBeforeChains = 8;
+
+// What a saved launch is worth beyond its time in a trial, in microseconds: a busy host takes longer over each.
+constexpr double hostRelief = 0.5;
+
+// A NaN as floats and as halves.
+constexpr std::uint32_t unwritten = ~0U;
+
+} // namespace
+
+// What the other thread leaves.
+struct LaunchList::Built {
+    ChainPlan plan;
+    std::vector<Kernel> kernels;
+    std::string fault;
+};
+
+void LaunchList::add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written) {
+    for (Kernel& kernel : target_.bind(recipe, arena))
+        kernels_.push_back(std::move(kernel));
+    if (target_.fence == DeviceFence::None)
+        return;
+    for (const Launch& launch : recipe.launches) {
+        links_.emplace_back(launch, target_.argumentsOf(launch));
+        written_.push_back(written);
+    }
+}
+
+void LaunchList::moveTo(const Buffer& arena) {
+    for (const Kernel& kernel : kernels_)
+        setArena(kernel, arena);
+    for (const BoundChain& chain : chains_)
+        setArena(chain.kernel, arena);
+}
+
+void LaunchList::launchFrame(const Buffer& arena) {
+    if (!links_.empty() && ++frames_ == framesBeforeChains)
+        startBuilding();
+    if (built_ && Errands::hasEnded(building_))
+        adopt(arena);
+    launch(chains_, size());
+}
+
+void LaunchList::settle(const Buffer& arena) {
+    if (!links_.empty())
+        startBuilding();
+    if (built_)
+        adopt(arena);
+}
+
+void LaunchList::launchSeparately(size_t first, size_t end) {
+    for (size_t index = first; index < end; ++index)
+        queue_.launch(kernels_[index]);
+}
+
+void LaunchList::launch(const Chains& chains, size_t end) {
+    size_t next = 0;
+    for (const BoundChain& chain : chains) {
+        launchSeparately(std::exchange(next, chain.end), chain.first);
+        queue_.launch(chain.kernel);
+    }
+    launchSeparately(next, end);
+}
+
+void LaunchList::startBuilding() {
+    std::vector<Link> links = std::exchange(links_, {});
+    for (size_t index = 0; index < links.size(); ++index)
+        if (const size_t bytes = links[index].registers > 0 ? target_.device.localBytesOf(kernels_[index]) : 0;
+            bytes > sizeof(float) * 4)
+            links[index].part.localQuads = divideRoundingUp<size_t>(bytes, 16);
+    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits, target_.fence)});
+    if (built->plan.chains.empty())
+        return;
+    counters_ = target_.device.allocate(chainCounterBytes);
+    resetChains();
+    built_ = built;
+    const auto build = [&target = target_, counters = counters_, wanted = std::weak_ptr(built)] {
+        // One at a time, so that those of plans which have gone meanwhile are never begun.
+        static auto& mutex = *new std::mutex;
+        const std::lock_guard turn(mutex);
+        const std::shared_ptr<Built> own = wanted.lock();
+        if (!own)
+            return;
+        try {
+            if (own->fault = faultOfChains(target); own->fault.empty())
+                own->kernels = bindChains(own->plan, counters, target);
+        } catch (const DeviceError& error) {
+            own->fault = error.what();
+        } catch (const std::bad_alloc&) {
+            own->fault = "the host is out of memory";
+        }
+    };
+    building_ = std::async(std::launch::async | std::launch::deferred, build);
+    target_.errands.add(building_);
+    // A Net may be left undestroyed, and a driver must not be compiling while its statics are. These go before them.
+    thread_local Errands beforeExit;
+    beforeExit.add(building_);
+}
+
+void LaunchList::adopt(const Buffer& arena) {
+    building_.get();
+    const std::shared_ptr<Built> built = std::exchange(built_, nullptr);
+    if (!built->fault.empty())
+        return dropChains(built->fault);
+    Chains kept;
+    double best = microsecondsOf(kept);
+    for (size_t index = 0; index < built->kernels.size(); ++index) {
+        const Chain& chain = built->plan.chains[index];
+        Chains tried = kept;
+        tried.push_back({chain.firstLink, chain.endLink, chain.savedLaunches, built->kernels[index]});
+        setArena(tried.back().kernel, arena);
+        if (const Bytes results = resultsOf(tried, tried.back(), arena);
+            results != resultsOf(kept, tried.back(), arena)) {
+            // A compiler may round another way in another program. That is no fault, but frames must not change.
+            if (results == resultsOf(tried, tried.back(), arena)) {
+                CV_LOG_INFO(nullptr, "ocl4dnn_ext: a chain of " << chain.savedLaunches + 1
+                                                                << " launches is left out, since its results differ");
+                continue;
+            }
+            dropChains("a chain's results differed from run to run");
+            kept.clear();
+            break;
+        }
+        // A CPU gains nothing, and has chains only to test them.
+        if (const double time = microsecondsOf(tried);
+            time < best + hostRelief * chain.savedLaunches || target_.fence == DeviceFence::Coherent) {
+            best = time;
+            kept = std::move(tried);
+        }
+    }
+    chains_ = std::move(kept);
+    queue_.fill(arena, 0, sizeof(float), 0); // the status word
+}
+
+// Runs the frame up to the end of `tried`, and gives the status and all that those links write.
+Bytes LaunchList::resultsOf(const Chains& chains, const BoundChain& tried, const Buffer& arena) {
+    std::vector<ByteRange> ranges;
+    for (size_t index = tried.first; index < tried.end; ++index)
+        ranges.insert(ranges.end(), written_[index].begin(), written_[index].end());
+    ranges = merged(std::move(ranges));
+    size_t bytes = sizeof(float);
+    for (const ByteRange& range : ranges) {
+        queue_.fill(arena, range.offset, range.bytes, unwritten);
+        bytes += range.bytes;
+    }
+    queue_.fill(arena, 0, sizeof(float), 0);
+    launch(chains, tried.end);
+    Bytes results(bytes);
+    ranges.push_back({0, sizeof(float)});
+    for (const ByteRange& range : ranges)
+        queue_.read(arena, range.offset, range.bytes, &results[bytes -= range.bytes]);
+    queue_.finish();
+    return results;
+}
+
+// On the host's clock, since what a chain saves is partly the host's time.
+double LaunchList::microsecondsOf(const Chains& chains) {
+    constexpr int runs = 4;
+    double best = infinity;
+    for (int run = 0; run < runs; ++run) {
+        queue_.finish();
+        const double start = hostMicroseconds();
+        launch(chains, size());
+        queue_.finish();
+        best = std::min(best, hostMicroseconds() - start);
+    }
+    return best;
+}
+
+int LaunchList::savedLaunches() const {
+    int saved = 0;
+    for (const BoundChain& chain : chains_)
+        saved += chain.savedLaunches;
+    return saved;
+}
+
+void LaunchList::resetChains() {
+    if (counters_.handle)
+        queue_.fill(counters_, 0, counters_.bytes, 0);
+}
+
+void LaunchList::dropChains(const std::string& reason) {
+    chains_.clear();
+    logWarningOnce(whyUnchained_ = "small layers keep a launch each: " + reason);
+}
+
+} // namespace cv::ocl4dnn_ext

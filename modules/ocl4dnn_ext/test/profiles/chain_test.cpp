@@ -1,0 +1,122 @@
+// Several layers in one launch. A CPU plans for a GPU, and gets the chains that it would not take by itself.
+#include "api/stub_net.hpp"
+#include "support/files.hpp"
+#include "support/platform.hpp"
+#include "support/recurrent_networks.hpp"
+#include "support/reference.hpp"
+#include "support/seeded_networks.hpp"
+
+#include <gtest/gtest.h>
+
+namespace cv::ocl4dnn_ext {
+namespace {
+
+using support::NetBuilder;
+
+class Chains : public testing::Test {
+protected:
+    Chains() { options.cacheDirectory = (support::scratchFolder() / "chains").string(); }
+
+    dnn::Net willingToChain(const NetBuilder& builder) const {
+        dnn::Net net = builder.build();
+        accelerate(net, options);
+        Target& target = sessionOf(net)->engine()->target();
+        if (target.fence != DeviceFence::None)
+            return net;
+        target.fence = DeviceFence::Coherent;
+        target.traits.computeUnits = 64;
+        // PoCL miscompiles a barrier within a switch. Intel's runtime runs such stages, in .ci/other_runtimes.
+        if (target.device.identity().driver.find("Portable") != std::string::npos)
+            target.traits.localBytes = 1024;
+        return net;
+    }
+
+    // Runs `input` with separate launches, and then with chains.
+    dnn::Net chained(const NetBuilder& builder, const Mat& input) {
+        dnn::Net net = willingToChain(builder);
+        const Mat separate = frame(net, input);
+        const int launches = report(net).launches;
+        const Report settled = profile(net, 1);
+        EXPECT_EQ(settled.fallbackReasons, std::vector<String>());
+        EXPECT_LE(settled.launches, launches - 2);
+        EXPECT_EQ(norm(frame(net, input), separate, NORM_INF), 0);
+        return net;
+    }
+
+    static Mat frame(dnn::Net& net, const Mat& input) {
+        net.setInput(input);
+        return net.forward().clone();
+    }
+
+    static std::string mismatchOf(dnn::Net& net, const NetBuilder& builder, const Mat& input) {
+        dnn::Net cpu = builder.build();
+        cpu.setInput(input);
+        const auto accuracy =
+            report(net).precision == PRECISION_FP16 ? support::Accuracy::Fp16 : support::Accuracy::Fp32;
+        return support::cpuReference(cpu, {}).compare({frame(net, input)}, accuracy).mismatch;
+    }
+
+    static NetBuilder smallLayers() {
+        NetBuilder builder;
+        std::string last = builder.convolution("first", builder.input(), 3, 8, {{"kernel_size", 3}, {"pad", 1}});
+        for (const std::string name : {"a", "b"}) {
+            last = builder.convolution(name + " depthwise", last, 8, 8, {{"kernel_size", 5}, {"pad", 2}, {"group", 8}});
+            last = builder.add("TanH", name + " bent", {last});
+            last =
+                builder.add("Pooling", name + " pooled", {last}, {{"kernel_size", 2}, {"stride", 1}, {"pool", "max"}});
+        }
+        builder.convolution("last", last, 8, 4, {{"kernel_size", 3}});
+        return builder;
+    }
+
+    Options options;
+
+private:
+    static bool hasGpu() { return !Engine(Options()).target().traits.isCpu; }
+
+    support::ScopedVariable profile_{"OPENCV_OCL4DNN_PROFILE", hasGpu() ? nullptr : "haswell"};
+};
+
+TEST_F(Chains, GiveTheSameBitsAtEachFrameAndInAnotherArena) {
+    const NetBuilder builder = smallLayers();
+    dnn::Net net = chained(builder, support::randomTensor({1, 3, 9, 11}));
+    const int launches = report(net).launches;
+    uint64_t seed = 1;
+    for (const int side : {9, 9, 40, 9})
+        EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({1, 3, side, 11}, ++seed)), "");
+    EXPECT_EQ(report(net).launches, launches);
+}
+
+TEST_F(Chains, RunTheStepsOfARecurrence) {
+    NetBuilder builder;
+    options.subgroups = Engine(Options()).target().fence != DeviceFence::None; // a CPU emulates them with barriers
+    builder.add("AbsVal", "size", {support::addLstm(builder, "cells", builder.input(), {8, 136, 2})});
+    dnn::Net net = chained(builder, support::randomTensor({7, 2, 8}));
+    EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({7, 2, 8}, 2)), "");
+}
+
+TEST_F(Chains, ReportAnOverflow) {
+    options.precision = PRECISION_FP16;
+    options.fp16Sampling = false;
+    const NetBuilder builder = smallLayers();
+    dnn::Net net = chained(builder, support::randomTensor({1, 3, 9, 11}));
+    frame(net, support::randomTensor({1, 3, 9, 11}, 2, -1e6, 1e6));
+    EXPECT_EQ(report(net).precision, PRECISION_FP32);
+    EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({1, 3, 9, 11})), "");
+}
+
+TEST_F(Chains, ComeByThemselvesAfterSomeFrames) {
+    dnn::Net net = willingToChain(smallLayers());
+    const Mat input = support::randomTensor({1, 3, 9, 11});
+    const Mat first = frame(net, input);
+    const int launches = report(net).launches;
+    for (int count = 0; count < 10; ++count)
+        ASSERT_EQ(norm(frame(net, input), first, NORM_INF), 0);
+    // A copy waits for the same threads.
+    { const Errands building = sessionOf(net)->engine()->target().errands; }
+    EXPECT_EQ(norm(frame(net, input), first, NORM_INF), 0);
+    EXPECT_LT(report(net).launches, launches);
+}
+
+} // namespace
+} // namespace cv::ocl4dnn_ext
