@@ -3,7 +3,7 @@
 function(precompile_common_headers)
   set(common <opencv2/dnn.hpp> <algorithm> <any> <filesystem> <functional> <future> <list> <map> <optional> <random>
              <set> <variant>)
-  foreach(target ocl4dnn_ext_objects ocl4dnn_support ocl4dnn_sweep ocl4dnn_tool)
+  foreach(target ocl4dnn_ext_objects ocl4dnn_support ocl4dnn_sweep ocl4dnn_tool ocl4dnn_training)
     if(TARGET ${target})
       target_precompile_headers(${target} PRIVATE ${common})
     endif()

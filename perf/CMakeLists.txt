@@ -10,8 +10,13 @@ target_link_libraries(ocl4dnn_sizes_bench PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4d
 add_executable(ocl4dnn_yolo_bench yolo_frame.cpp)
 target_link_libraries(ocl4dnn_yolo_bench PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_perf_rows)
 
-add_executable(ocl4dnn_rnn_bench rnn_bench.cpp)
-target_link_libraries(ocl4dnn_rnn_bench PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_perf_rows)
+add_executable(ocl4dnn_rnn_bench recurrent_gradients.cpp rnn_bench.cpp)
+target_link_libraries(ocl4dnn_rnn_bench PRIVATE ocl4dnn_training ocl4dnn_ext_objects ocl4dnn_perf_rows)
+if(TARGET ocl4dnn_net_methods)
+  target_link_libraries(ocl4dnn_rnn_bench PRIVATE ocl4dnn_net_methods)
+  # That file finds OpenCV's methods by the names of its own.
+  set_target_properties(ocl4dnn_rnn_bench PROPERTIES ENABLE_EXPORTS ON)
+endif()
 
 add_test(NAME rnn_bench COMMAND ocl4dnn_rnn_bench --rows lstm-512-16)
 set_tests_properties(rnn_bench PROPERTIES LABELS slow)

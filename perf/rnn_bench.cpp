@@ -1,5 +1,5 @@
 // Times recurrent layers on the present OpenCL device, and checks what it timed against the CPU.
-#include "perf/recurrent_rows.hpp"
+#include "perf/recurrent_gradients.hpp"
 #include "perf/timing.hpp"
 #include "support/models.hpp"
 
@@ -33,20 +33,29 @@ constexpr std::array<Accuracy, 2> accuracies{Accuracy::Fp32, Accuracy::Fp16};
 //! One for each accuracy.
 using Pair = std::array<double, 2>;
 
+struct PeerTimes {
+    Pair forward{};
+    double backward = 0;
+};
+
 struct Settings {
     std::regex rows{""};
-    std::map<std::string, Pair> peer; // by id
+    std::map<std::string, PeerTimes> peer; // by id
     bool steps = false;
 };
 
-std::map<std::string, Pair> readPeer(const std::string& file) {
+std::map<std::string, PeerTimes> readPeer(const std::string& file) {
     std::ifstream lines(file);
-    std::map<std::string, Pair> times;
+    std::map<std::string, PeerTimes> times;
     for (std::string line; std::getline(lines, line);) {
         RecurrentRow row;
         Pair pair{};
-        if (std::istringstream(line) >> row.type >> row.hidden >> row.batch >> row.steps >> pair[0] >> pair[1])
-            times[row.id()] = pair;
+        Pair gradients{};
+        std::istringstream words(line);
+        if (words >> row.type >> row.hidden >> row.batch >> row.steps >> pair[0] >> pair[1]) {
+            words >> gradients[0] >> gradients[1];
+            times[row.id()] = {pair, gradients[0] + gradients[1]};
+        }
     }
     if (times.empty())
         throw std::runtime_error(file + " is missing, or holds none of cudnn_rnn_peer.py's rows");
@@ -107,13 +116,16 @@ public:
         std::cout
             << "Device: " << device.device << ", driver " << device.driver << ". Times are in microseconds.\n\n"
             << "| Hidden | Batch | Steps | Type | FP32 | FP16 | FP32 host to host | FP16 host to host | Max error |"
-            << (settings_.peer.empty() ? "" : " FP32 over peer | FP16 over peer |")
-            << "\n|--:|--:|--:|---|--:|--:|--:|--:|--:|" << (settings_.peer.empty() ? "" : "--:|--:|") << '\n';
+            << " To inputs | To weights |"
+            << (settings_.peer.empty() ? "" : " FP32 over peer | FP16 over peer | Backward over peer |")
+            << "\n|--:|--:|--:|---|--:|--:|--:|--:|--:|--:|--:|" << (settings_.peer.empty() ? "" : "--:|--:|--:|")
+            << '\n';
         int chosen = 0;
         for (const RecurrentRow& row : recurrentRows())
             chosen += attempt(row.id(), [&] { print(row); });
         printRatios("vanilla");
         printRatios("vanilla+output");
+        printBackwardRatios();
         if (support::haveTestData())
             chosen += attempt("voice", [&] { printVoice(); });
         if (chosen == 0)
@@ -185,14 +197,21 @@ private:
             // The next batch then finds its packed weights on the device.
             previous_[index] = net;
         }
+        const bool goesBack = row.type != "vanilla+output";
+        const Pair gradients = goesBack ? gradientBench_.time(row) : Pair{};
         std::cout << cv::format("| %d | %d | %d | %s | %.0f | %.0f | %.0f | %.0f | %.0e, %.0e |", row.hidden, row.batch,
                                 row.steps, row.type.c_str(), resident[0], resident[1], hostToHost[0], hostToHost[1],
-                                errors[0], errors[1]);
+                                errors[0], errors[1])
+                  << (goesBack ? cv::format(" %.0f | %.0f |", gradients[0], gradients[1]) : " | |");
         const RecurrentRow inPeer{row.type.substr(0, row.type.find('+')), row.hidden, row.batch};
         if (const auto peer = settings_.peer.find(inPeer.id()); peer != settings_.peer.end()) {
-            const Pair ratios{resident[0] / peer->second[0], resident[1] / peer->second[1]};
+            const Pair ratios{resident[0] / peer->second.forward[0], resident[1] / peer->second.forward[1]};
             ratios_.emplace(row.type, ratios);
             std::cout << cv::format(" %.2f | %.2f |", ratios[0], ratios[1]);
+            if (goesBack && peer->second.backward > 0)
+                std::cout << cv::format(
+                    " %.2f", backwardRatios_.emplace_back((gradients[0] + gradients[1]) / peer->second.backward));
+            std::cout << " |";
         }
         std::cout << std::endl;
     }
@@ -212,6 +231,17 @@ private:
         std::cout << cv::format("\nOver the peer, on %zu lstm and %s rows: FP32 %.2f by geometric mean and %.2f at "
                                 "worst; FP16 %.2f and %.2f.\n",
                                 count, plainType.c_str(), mean[0], worst[0], mean[1], worst[1]);
+    }
+
+    void printBackwardRatios() const {
+        if (backwardRatios_.empty())
+            return;
+        const double product =
+            std::accumulate(backwardRatios_.begin(), backwardRatios_.end(), 1.0, std::multiplies<>());
+        std::cout << cv::format(
+            "\nThe backward pass over the peer's, on %zu rows: %.2f by geometric mean and %.2f at worst.\n",
+            backwardRatios_.size(), std::pow(product, 1 / static_cast<double>(backwardRatios_.size())),
+            *std::max_element(backwardRatios_.begin(), backwardRatios_.end()));
     }
 
     void printVoice() const {
@@ -236,6 +266,8 @@ private:
     cv::Mat answer_;
     std::array<cv::dnn::Net, 2> previous_;
     std::multimap<std::string, Pair> ratios_; // by type
+    GradientBench gradientBench_{settings_.steps};
+    std::vector<double> backwardRatios_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -26,6 +27,11 @@ private:
 
 //! Such as "Linux 6.1.0 x86_64".
 std::string systemName();
+
+//! Use it for every name from outside. The programs' names are UTF-8, but MinGW's GCC 12 converts them as Latin-1.
+inline std::filesystem::path pathOf(const std::string& name) {
+    return std::filesystem::u8path(name);
+}
 
 //! Fails, and sets errno, if anything has that name already. Windows' older C library lacks fopen()'s mode for this.
 bool createFile(const std::string& path);

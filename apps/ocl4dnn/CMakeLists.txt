@@ -6,7 +6,7 @@ foreach(dependency CLI11::CLI11 nlohmann_json::nlohmann_json)
     return()
   endif()
 endforeach()
-option(OCL4DNN_WITH_IMGCODECS "Let `ocl4dnn verify` read images, where OpenCV has imgcodecs" ON)
+option(OCL4DNN_WITH_IMGCODECS "Let `ocl4dnn verify` and `train` read images, where OpenCV has imgcodecs" ON)
 
 add_library(ocl4dnn_installation_checks STATIC installation_checks.cpp)
 target_include_directories(ocl4dnn_installation_checks INTERFACE .)
@@ -36,14 +36,15 @@ else()
 endif()
 
 target_sources(${tool} PRIVATE command_line.cpp cache.cpp devices.cpp doctor.cpp profile.cpp tune.cpp verify.cpp
-  bundle.cpp doctor_full.cpp frames.cpp isolation.cpp kernels.cpp model.cpp probe_network.cpp report_text.cpp text.cpp)
+  bundle.cpp doctor_full.cpp frames.cpp isolation.cpp kernels.cpp model.cpp probe_network.cpp report_text.cpp text.cpp
+  interrupt.cpp train.cpp)
 target_link_libraries(${tool} PRIVATE ocl4dnn_ext_objects ocl4dnn_support ocl4dnn_installation_checks
-  ocl4dnn_kernel_folder ocl4dnn_sweep CLI11::CLI11 nlohmann_json::nlohmann_json)
+  ocl4dnn_kernel_folder ocl4dnn_sweep ocl4dnn_training CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_property(SOURCE command_line.cpp doctor_full.cpp PROPERTY COMPILE_DEFINITIONS OCL4DNN_VERSION="${PROJECT_VERSION}")
 # These are mostly header-only libraries and glue, which take longer to optimise than they will ever run.
 set_property(TARGET ${tool} ocl4dnn_kernel_folder APPEND PROPERTY COMPILE_OPTIONS ${unoptimised})
 if(OCL4DNN_WITH_IMGCODECS AND TARGET opencv_imgcodecs)
-  set_property(SOURCE frames.cpp PROPERTY COMPILE_DEFINITIONS OCL4DNN_READS_IMAGES)
+  set_property(SOURCE frames.cpp train.cpp PROPERTY COMPILE_DEFINITIONS OCL4DNN_READS_IMAGES)
   target_link_libraries(${tool} PRIVATE opencv_imgcodecs)
 endif()
 if(TARGET ocl4dnn_preload)

@@ -27,6 +27,7 @@ public:
         addBundle();
         addCacheCommands();
         addRun();
+        addTrain();
     }
 
     int run(int argc, char** argv) {
@@ -178,10 +179,24 @@ private:
         command.footer("The program and its arguments follow `--`.\n\n" + command.get_footer());
     }
 
-    CLI::App app_{"Checks, profiles and tunes neural networks on OpenCL devices.", "ocl4dnn"};
+    void addTrain() {
+        CLI::App& command = addCommand(app_, "train", "Train a Caffe network. Ctrl-C writes a snapshot",
+                                       "train --solver=solver.prototxt", [this] { return train(model_, training_); });
+        command.add_option("--solver", training_.solver, "Caffe's solver file")->required();
+        CLI::Option* weights = command.add_option("--weights", training_.weights, "A .caffemodel to start from");
+        command.add_option("--snapshot", training_.snapshot, "A .solverstate to resume from")->excludes(weights);
+        command
+            .add_option("--tune", training_.tuningSeconds, "Seconds to search for faster kernels first, for each phase")
+            ->check(CLI::NonNegativeNumber);
+        addDeviceOptions(command);
+        command.remove_option(command.get_option("--fp16"));
+    }
+
+    CLI::App app_{"Checks, profiles, tunes and trains neural networks on OpenCL devices.", "ocl4dnn"};
     std::function<int()> chosen_;
     ModelArguments model_;
     FrameArguments frames_;
+    TrainingArguments training_;
     std::optional<double> budgetSeconds_;
     std::optional<std::string> profile_;
     bool json_ = false;

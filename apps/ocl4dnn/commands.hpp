@@ -27,6 +27,14 @@ struct FrameArguments {
     bool rgb = false;
 };
 
+struct TrainingArguments {
+    std::string solver;
+    std::string weights;
+    std::string snapshot;
+    double tuningSeconds = 0;
+};
+
+int train(const DeviceArguments& device, const TrainingArguments& arguments);
 int tune(const ModelArguments& arguments, std::optional<double> budgetSeconds);
 int profile(const ModelArguments& arguments, bool json);
 int verify(const ModelArguments& arguments, const FrameArguments& frames);

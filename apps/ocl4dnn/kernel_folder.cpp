@@ -44,8 +44,12 @@ std::string fileStemOf(const ProgramSource& program) {
 }
 
 size_t writeKernelFolder(const fs::path& folder, Engine& engine, cv::dnn::Net& net, const std::vector<Shape>& inputs) {
-    const Target& target = engine.target();
     const std::vector<ForeseenStep> foreseen = foreseeSteps(engine, net, inputs);
+    return writeKernelFolder(folder, engine.target(), engine.report().precision, foreseen);
+}
+
+size_t writeKernelFolder(const fs::path& folder, const Target& target, Precision precision,
+                         const std::vector<ForeseenStep>& foreseen) {
     if (std::error_code error; !fs::create_directories(folder, error) && error)
         throw std::runtime_error("cannot make the folder " + folder.string() + ": " + error.message());
 
@@ -72,7 +76,7 @@ size_t writeKernelFolder(const fs::path& folder, Engine& engine, cv::dnn::Net& n
     const Json index{{"format_version", 1},
                      {"device", target.device.identity().name},
                      {"profile", target.device.identity().profile},
-                     {"precision", engine.report().precision == PRECISION_FP16 ? "FP16" : "FP32"},
+                     {"precision", precision == PRECISION_FP16 ? "FP16" : "FP32"},
                      {"largest_work_group", target.traits.largestGroup},
                      {"local_bytes", target.traits.localBytes},
                      {"subgroup_width", target.traits.subgroups.width},

@@ -20,5 +20,9 @@ std::string fileStemOf(const cv::ocl4dnn_ext::ProgramSource& program);
 // number of programs.
 size_t writeKernelFolder(const std::filesystem::path& folder, cv::ocl4dnn_ext::Engine& engine, cv::dnn::Net& net,
                          const std::vector<cv::ocl4dnn_ext::Shape>& inputs);
+// The same for any steps.
+size_t writeKernelFolder(const std::filesystem::path& folder, const cv::ocl4dnn_ext::Target& target,
+                         cv::ocl4dnn_ext::Precision precision,
+                         const std::vector<cv::ocl4dnn_ext::ForeseenStep>& foreseen);
 
 } // namespace tool

@@ -158,7 +158,7 @@ cv::ocl4dnn_ext::Report Model::profile(const cv::ocl4dnn_ext::Options& options) 
 }
 
 void requireFile(const std::string& path) {
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+    if (std::error_code error; !std::filesystem::is_regular_file(support::pathOf(path), error))
         throw std::runtime_error("cannot read " + path + ": " + (error ? error.message() : "it is not a file"));
 }
 

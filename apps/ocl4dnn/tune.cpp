@@ -1,3 +1,4 @@
+#include "interrupt.hpp"
 #include "model.hpp"
 #include "report_text.hpp"
 #include "text.hpp"
@@ -6,9 +7,7 @@
 #include "store/cache_maintenance.hpp"
 #include "support/platform.hpp"
 
-#include <atomic>
 #include <cmath>
-#include <csignal>
 #include <cstdio>
 #include <iostream>
 
@@ -16,14 +15,6 @@ namespace tool {
 namespace {
 
 using namespace cv::ocl4dnn_ext;
-
-std::atomic<bool> interrupted{false};
-
-// A second Ctrl-C ends the process at once.
-void onInterrupt(int signal) {
-    interrupted = true;
-    std::signal(signal, SIG_DFL);
-}
 
 // Redraws one line on a terminal. In a log it adds a line at every tenth.
 class ProgressBar {
@@ -57,9 +48,9 @@ Report search(const Model& model, double budgetSeconds) {
     options.tuningSeconds = budgetSeconds;
     options.tuningProgress = [&](double fraction, const cv::String& layer) {
         bar.show(fraction, layer);
-        return !interrupted;
+        return !isInterrupted();
     };
-    std::signal(SIGINT, onInterrupt);
+    catchInterrupt();
     return model.profile(options);
 }
 
@@ -95,9 +86,9 @@ int tune(const ModelArguments& arguments, std::optional<double> budgetSeconds) {
 
     const auto tuned = std::count_if(after.steps.begin(), after.steps.end(),
                                      [](const StepReport& step) { return step.origin == "user tuning"; });
-    std::cout << (interrupted ? "Stopped early. " : "") << "The tuning in " << ownSubfolder(folder).string()
+    std::cout << (isInterrupted() ? "Stopped early. " : "") << "The tuning in " << ownSubfolder(folder).string()
               << " covers " << tuned << " of " << counted(after.steps.size(), "step") << ".\n";
-    return interrupted ? 128 + SIGINT : 0;
+    return isInterrupted() ? interruptedStatus : 0;
 }
 
 } // namespace tool

@@ -3,7 +3,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 set(sweep_sources ${sources})
 list(FILTER sweep_sources INCLUDE REGEX "sweep[^/]*$")
 set(net_methods "${CMAKE_CURRENT_SOURCE_DIR}/src/api/net_methods.cpp")
-list(REMOVE_ITEM sources ${sweep_sources} ${net_methods})
+file(GLOB_RECURSE training_sources CONFIGURE_DEPENDS src/training/*.cpp)
+list(REMOVE_ITEM sources ${sweep_sources} ${net_methods} ${training_sources})
 
 include(../../cmake/embed_files.cmake)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS src/*.cl src/*.h)
@@ -46,9 +47,10 @@ target_link_options(ocl4dnn_ext PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelet
 
 get_target_property(dnn_type opencv_dnn TYPE)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND dnn_type STREQUAL "SHARED_LIBRARY")
-  target_sources(ocl4dnn_ext PRIVATE ${net_methods})
-  target_include_directories(ocl4dnn_ext PRIVATE src)
-  target_link_libraries(ocl4dnn_ext PRIVATE ${CMAKE_DL_LIBS})
+  add_library(ocl4dnn_net_methods OBJECT ${net_methods})
+  target_link_libraries(ocl4dnn_net_methods PRIVATE ocl4dnn_ext_objects PUBLIC ${CMAKE_DL_LIBS})
+  set_target_properties(ocl4dnn_net_methods PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(ocl4dnn_ext PRIVATE ocl4dnn_net_methods)
   # That file finds OpenCV's methods by the names of its own, so it must see its own.
   target_link_options(ocl4dnn_ext PRIVATE LINKER:-Bsymbolic-functions)
 endif()
@@ -59,6 +61,18 @@ target_link_libraries(ocl4dnn_sweep PUBLIC ocl4dnn_ext_objects)
 set_target_properties(ocl4dnn_sweep PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # It only lists shapes, which takes longer to optimise than it will ever run.
 target_compile_options(ocl4dnn_sweep PRIVATE ${unoptimised})
+
+# Only the tool trains, so the library that programs load has none of this.
+add_library(ocl4dnn_training OBJECT EXCLUDE_FROM_ALL ${training_sources})
+target_link_libraries(ocl4dnn_training PUBLIC ocl4dnn_ext_objects PRIVATE protobuf::libprotobuf)
+set_target_properties(ocl4dnn_training PROPERTIES POSITION_INDEPENDENT_CODE ON)
+find_path(LMDB_INCLUDE_DIR lmdb.h)
+find_library(LMDB_LIBRARY lmdb)
+if(LMDB_INCLUDE_DIR AND LMDB_LIBRARY)
+  target_compile_definitions(ocl4dnn_training PRIVATE HAVE_LMDB)
+  target_include_directories(ocl4dnn_training SYSTEM PRIVATE "${LMDB_INCLUDE_DIR}")
+  target_link_libraries(ocl4dnn_training PUBLIC "${LMDB_LIBRARY}")
+endif()
 
 if(OCL4DNN_BUILD_TESTS AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/test/CMakeLists.txt")
   add_subdirectory(test)

@@ -84,6 +84,13 @@ Value GraphBuilder::folded(const Value& value, const std::string& recipe) {
     return values ? constant(value.shape, *values) : value;
 }
 
+TensorId GraphBuilder::secondOutputBeside(TensorId first) {
+    Node& producer = *editor_.producerOf(first);
+    if (producer.outputs.size() == 1)
+        editor_.setOutputs(producer, {first, graph_.addTensor({graph_.shapeOf(first)})});
+    return producer.outputs[1];
+}
+
 Value GraphBuilder::ordered(const Value& value, const Shape& order) {
     if (value.order == order)
         return value;

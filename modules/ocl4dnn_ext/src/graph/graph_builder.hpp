@@ -69,6 +69,10 @@ public:
     const Node* producerOf(TensorId tensor) { return editor_.producerOf(tensor); }
     const Shape& shapeOf(TensorId tensor) const { return graph_.shapeOf(tensor); }
 
+    const std::deque<Node>& nodes() const { return graph_.nodes; }
+    // Its producer gets one more of the same shape, if it has none yet.
+    TensorId secondOutputBeside(TensorId first);
+
     Value ordered(const Value& value, const Shape& order);
     Value plain(const Value& value) { return ordered(value, identityOrder(value.rank())); }
     Value reshaped(const Value& value, const Shape& shape);

@@ -192,7 +192,10 @@ private:
                 queue_.copy({arena(), outputStarts_[output], destination.bytes}, destination.buffer,
                             destination.offset);
         });
-        exchange().takeBack(delivery_.reachesHost ? layout_.resultBytes : sizeof(float));
+        const size_t few = delivery_.firstOnHost;
+        exchange().takeBack(delivery_.reachesHost ? layout_.resultBytes
+                            : few > 0             ? outputStarts_.at(few)
+                                                  : sizeof(float));
         queue_.flush();
     }
 

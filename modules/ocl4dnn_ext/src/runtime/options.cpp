@@ -3,7 +3,6 @@
 #include "common/error.hpp"
 #include "common/platform.hpp"
 #include "device/abilities.hpp"
-#include "ops/registration.hpp"
 #include "store/cache_folder.hpp"
 
 #include <cstdlib>
@@ -43,10 +42,10 @@ std::filesystem::path cacheFolderFor(const Options& options) {
     return resolveCacheFolder(options.cacheDirectory);
 }
 
-Target targetFor(const Options& options, Device& device) {
+Target targetFor(const Options& options, Device& device, const FamilyTable& families) {
     const std::vector<EmbeddedFile> none;
     const std::filesystem::path cacheFolder = cacheFolderFor(options);
-    Target target(device, allFamilies(), cacheFolder, options.subgroups, bundleFor(options, device),
+    Target target(device, families, cacheFolder, options.subgroups, bundleFor(options, device),
                   isSwitchedOff("OPENCV_OCL4DNN_SHIPPED_TUNING") ? none : shippedTuningFiles());
     if (!isSwitchedOff("OPENCV_OCL4DNN_CALIBRATION"))
         target.calibrate(cacheFolder);

@@ -24,6 +24,7 @@ struct Feed {
 struct Delivery {
     std::vector<std::pair<size_t, BufferPart>> onDevice; // by the output's index
     bool reachesHost = true;
+    size_t firstOnHost = 0; // so many outputs reach it even if the others do not
 };
 
 // A network bound to one set of input shapes and outputs. Tensors going in and out are dense FP32.

@@ -33,13 +33,15 @@ TEST(Sweep, ReachesEveryKernelInEachOfItsPrecisions) {
 
     const std::set<std::string> ofNoFamily{"calibrate.cl", "occupy.cl", "preprocess.cl", "probe_subgroups.cl",
                                            "probe_matrix.cl"};
+    // ../training sweeps these.
+    const std::set<std::string> ofTraining{"backward_step.cl", "noise.cl", "weight_gradient.cl", "window_spread.cl"};
     const std::set<std::string> neverInHalves{
         "group_detections.cl",   "rank_detections.cl", "region.cl",      "softmax.cl",      "region_suppression.cl",
         "suppress_reference.cl", "suppress.cl",        "scatter.cl",     "select_top.cl",   "rank_top.cl",
         "non_zero.cl",           "suppress_boxes.cl",  "grid_sample.cl", "best_classes.cl", "keep_best_boxes.cl"};
     for (const EmbeddedFile& file : kernelFiles()) {
         const std::string name(file.name);
-        if (name.back() == 'h' || ofNoFamily.count(name) != 0)
+        if (name.back() == 'h' || ofNoFamily.count(name) + ofTraining.count(name) != 0)
             continue;
         EXPECT_EQ(reached.count({name, false}), 1) << name << " needs a case in FP32";
         EXPECT_EQ(reached.count({name, true}) + neverInHalves.count(name), 1) << name << " needs a case in FP16";

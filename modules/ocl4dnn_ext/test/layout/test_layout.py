@@ -18,6 +18,7 @@ MAY_INCLUDE = {
     "readers": {"common", "graph", "ops"},
     "runtime": {"common", "graph", "device", "store", "compiler", "tuning", "ops"},
     "api": {"common", "graph", "device", "runtime", "readers"},
+    "training": {"common", "graph", "device", "store", "compiler", "ops", "runtime", "readers"},
 }
 
 
@@ -79,7 +80,7 @@ def test_opencl_and_opencv_stay_in_their_folders():
         libraries = libraries_of(path)
         if folder_of(path) != "device":
             assert not [name for name in libraries if name.startswith("CL/")], path
-        if folder_of(path) not in {"readers", "runtime", "api"}:
+        if folder_of(path) not in {"readers", "runtime", "api", "training"}:
             assert not [
                 name for name in libraries if name.startswith("opencv2/") and not name.startswith("opencv2/core")
             ], path

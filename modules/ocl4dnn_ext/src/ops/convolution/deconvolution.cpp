@@ -87,6 +87,10 @@ Value spreadAndConvolved(Value input, std::vector<WindowAxis> axes, const Value&
     for (size_t index = 0; index < axes.size(); ++index) {
         const WindowAxis axis = std::exchange(axes[index], {axes[index].size, 1, axes[index].dilation});
         const int reach = (axis.size - 1) * axis.dilation;
+        if (axis.stride == 1 && axis.padding <= reach) {
+            axes[index].padding = reach - axis.padding;
+            continue;
+        }
         const int inputs = input.shape[index + 2];
         const auto sourceOf = [&](int place) {
             const int position = place - reach + axis.padding;

@@ -21,6 +21,8 @@ Shape Call::sized(const std::vector<double>& sizes) const {
 }
 
 Value Call::blob(size_t index, const Shape& shape) const {
+    if (learntBlob)
+        return learntBlob(index, shape);
     require(index < layer.weights.size(), "it has too few blobs of weights");
     const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
     require(static_cast<double>(layer.weights[index].size()) == count,

@@ -18,6 +18,8 @@ struct Call {
     Values inputs;
     GraphBuilder& builder;
     size_t largestBytes;
+    // If set, blob() gives these in place of constants.
+    std::function<Value(size_t index, const Shape& shape)> learntBlob;
 
     // Such as "convolution_param".
     Message settings(const char* field) const { return layer.message.child(field); }

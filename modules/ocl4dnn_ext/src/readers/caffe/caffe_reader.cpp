@@ -1,6 +1,7 @@
 #include "caffe_reader.hpp"
 
 #include "caffe_layers.hpp"
+#include "caffe_text.hpp"
 #include "caffe_weights.hpp"
 #include "common/error.hpp"
 
@@ -9,34 +10,6 @@
 namespace cv::ocl4dnn_ext {
 namespace caffe {
 namespace {
-
-constexpr size_t largestPrototxt = 16 << 20;
-constexpr int mostLayers = 20000;
-// Each block takes some hundred bytes once it is parsed.
-constexpr int mostBlocks = 10 * mostLayers;
-
-Message parsedPrototxt(const ModelFile& file, Message::TextRemarks& remarks) {
-    std::string_view text = file.bytes;
-    require(text.size() <= largestPrototxt, file.name + " is larger than the 16 MiB that a .prototxt may have");
-    if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.substr(0, mark.size()) == mark)
-        text.remove_prefix(mark.size());
-    require(text.find('\0') == std::string_view::npos,
-            file.name + " is not UTF-8 text, as a .prototxt must be. It is binary, or was saved as UTF-16");
-    require(std::count(text.begin(), text.end(), '{') + std::count(text.begin(), text.end(), '<') <= mostBlocks,
-            file.name + " has more than " + std::to_string(mostBlocks) + " blocks");
-    Message net = Message::fromText("caffe.Net", text, remarks);
-    const int layers = net.count("layer") + net.count("layers");
-    const std::string stranger = layers == 0 && remarks.unknownField ? remarks.unknownField->text : "";
-    require(stranger != "item", file.name + " is a label map, not a network");
-    require(stranger.empty(), file.name + " is no Caffe network: it has '" + stranger + "', and no layers");
-    if (const auto& error = remarks.error)
-        fail(file.name + " is truncated or has a syntax error in line " + std::to_string(error->line) + ": " +
-             error->text);
-    require(layers > 0, file.name + " has no layers");
-    require(layers <= mostLayers, file.name + " has more than " + std::to_string(mostLayers) + " layers");
-    require(!net.has("layer") || !net.has("layers"), file.name + " mixes `layer` with the older `layers`");
-    return net;
-}
 
 // The old format's INNER_PRODUCT is today's InnerProduct.
 std::string typeOfOld(std::string spelt) {
@@ -84,8 +57,7 @@ public:
             else if (!isOnlyForTraining(layer))
                 addLayer(layer, net.has("layer") ? type : typeOfOld(type), wiring);
         }
-        if (const auto& unknown = remarks.unknownField)
-            fail(source_ + " has the unknown setting '" + unknown->text + "' in line " + std::to_string(unknown->line));
+        requireKnownSettings(source_, remarks);
         require(!inputs_.empty() && layers_.size() > 1, source_ + " has no input, or nothing but inputs");
         attachWeights(weights);
     }

@@ -15,6 +15,8 @@ std::vector<double> sizesOf(const Message& blob) {
     return sizes.empty() ? std::vector<double>{1} : sizes;
 }
 
+} // namespace
+
 Mat matOf(const Message& blob, const std::string& owner) {
     const std::string_view raw = blob.text("raw_data");
     constexpr int halves = 2;
@@ -43,8 +45,6 @@ Mat matOf(const Message& blob, const std::string& owner) {
     }
     return mat;
 }
-
-} // namespace
 
 std::vector<Mat> blobsOf(const Message& layer, const std::string& source) {
     std::vector<Mat> blobs;

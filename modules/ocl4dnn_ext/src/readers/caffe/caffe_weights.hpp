@@ -12,6 +12,8 @@ namespace cv::ocl4dnn_ext::caffe {
 using StoredWeights = std::map<std::string, std::deque<std::vector<Mat>>>;
 
 StoredWeights readWeights(const ModelFile& file);
+// `owner` begins the sentence that says if it is damaged.
+Mat matOf(const Message& blob, const std::string& owner);
 // `source` names the file.
 std::vector<Mat> blobsOf(const Message& layer, const std::string& source);
 

@@ -47,7 +47,7 @@ Values importConvolution(const Call& call) {
         output.push_back(1 + (IsTransposed ? steps * axis.stride + reach : std::floor((steps - reach) / axis.stride)));
         filters.push_back(axis.size);
     }
-    if (const Mat& stored = call.layer.blobs.at(0);
+    if (const Mat stored = call.layer.blobs.empty() ? Mat() : call.layer.blobs[0];
         !IsTransposed && stored.dims == input.rank() && stored.size[0] == columns)
         require(stored.size[1] == filters[1],
                 format("it needs %.0f channels. Check the blob's channel count and its NCHW order",
