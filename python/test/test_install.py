@@ -14,6 +14,8 @@ import pytest
 SCRIPTS = Path(__file__).parent / "scripts"
 DIGITS = Path(__file__).resolve().parents[2] / "testdata/digits"
 SYSTEM_PYTHON = "/usr/bin/python3"
+# .ci/wheels names one that has no pytest.
+PYTHON = os.environ.get("OCL4DNN_PYTHON", sys.executable)
 
 TINY_YOLO = """[net]
 width=64
@@ -34,7 +36,7 @@ num=2
 
 
 def on_engine(*words):
-    return subprocess.run([sys.executable, "-m", "ocl4dnn_ext", *words], capture_output=True, text=True, check=False)
+    return subprocess.run([PYTHON, "-m", "ocl4dnn_ext", *words], capture_output=True, text=True, check=False)
 
 
 def leaves(tree):

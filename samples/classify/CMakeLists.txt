@@ -4,7 +4,7 @@ if(NOT TARGET opencv_imgcodecs)
 endif()
 
 add_executable(classify main.cpp blocks.cpp)
-target_link_libraries(classify PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support opencv_imgcodecs)
+target_link_libraries(classify PRIVATE ocl4dnn_support ocl4dnn_ext::ocl4dnn_ext opencv_imgcodecs)
 
 if(OCL4DNN_BUILD_TESTS AND TARGET ocl4dnn_faulty_driver AND TARGET ocl4dnn)
   add_python_test(classify "${CMAKE_CURRENT_SOURCE_DIR}/test" ENVIRONMENT "CLASSIFY=$<TARGET_FILE:classify>"

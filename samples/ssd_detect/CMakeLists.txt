@@ -12,7 +12,7 @@ endif()
 option(OCL4DNN_WITH_HIGHGUI "Let ssd_detect open windows, where OpenCV has highgui" ON)
 
 add_executable(ssd_detect ${ssd_detect_sources})
-target_link_libraries(ssd_detect PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support opencv_imgcodecs opencv_videoio
+target_link_libraries(ssd_detect PRIVATE ocl4dnn_support ocl4dnn_ext::ocl4dnn_ext opencv_imgcodecs opencv_videoio
   ssd_detect_libraries Threads::Threads)
 set_property(SOURCE settings.cpp PROPERTY COMPILE_DEFINITIONS SSD_DETECT_VERSION="${PROJECT_VERSION}")
 # These are mostly header-only libraries, which take longer to optimise than they will ever run.

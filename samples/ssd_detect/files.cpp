@@ -32,11 +32,11 @@ std::string readFile(const std::string& role, const std::string& path, size_t li
 
 void requireWritable(const std::string& path) {
     std::error_code ignored;
-    const bool existed = std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
+    const bool existed = std::filesystem::exists(std::filesystem::symlink_status(support::pathOf(path), ignored));
     if (!File(std::fopen(path.c_str(), "ab"), std::fclose))
         failWithCause("cannot write", path);
     if (!existed)
-        std::filesystem::remove(path, ignored);
+        std::filesystem::remove(support::pathOf(path), ignored);
 }
 
 bool createNewFile(const std::string& path) {
@@ -54,7 +54,7 @@ void writeFile(const std::string& path, const void* bytes, size_t size) {
 }
 
 std::string extensionOf(const std::string& path) {
-    return lowerCase(std::filesystem::path(path).extension().string());
+    return lowerCase(support::pathOf(path).extension().string());
 }
 
 } // namespace ssd_detect

@@ -7,7 +7,6 @@
 #include "text.hpp"
 
 #include <unicode/ucnv.h>
-#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <set>
@@ -24,8 +23,12 @@ std::string decoded(const std::string& bytes) {
     int32_t mark = 0;
     UErrorCode status = U_ZERO_ERROR;
     const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
-    std::string text;
-    return icu::UnicodeString(bytes.data() + mark, size - mark, encoding ? encoding : "UTF-8").toUTF8String(text);
+    // ICU's classes do not link across compilers, so this is its C interface. A byte gives one character at most.
+    std::string text(4 * bytes.size() + 1, '\0');
+    const int32_t length = ucnv_convert("UTF-8", encoding ? encoding : "UTF-8", text.data(),
+                                        static_cast<int32_t>(text.size()), bytes.data() + mark, size - mark, &status);
+    text.resize(U_SUCCESS(status) ? length : 0);
+    return text;
 }
 
 //! Trimmed, and without the blank ones at the end.

@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "files.hpp"
+#include "support/platform.hpp"
 #include "text.hpp"
 #include "video_writer.hpp"
 
@@ -16,22 +17,24 @@ namespace ssd_detect {
 namespace {
 
 namespace fs = std::filesystem;
+using support::pathOf;
 
 bool isImageName(const std::string& path) {
     const std::string extension = extensionOf(path);
     return extension.size() > 1 && cv::haveImageWriter(extension);
 }
 
-//! `path` itself, unless an earlier recording lies there.
-std::string unusedPath(const fs::path& path, std::chrono::system_clock::time_point start) {
+//! `name` itself, unless an earlier recording lies there.
+std::string unusedPath(const std::string& name, std::chrono::system_clock::time_point start) {
+    const fs::path path = pathOf(name);
     std::error_code ignored;
-    if (createNewFile(path) || !fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored))
-        return path;
+    if (createNewFile(name) || !fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored))
+        return name;
     const std::string stem = (path.parent_path() / path.stem()).string() + timeText(start, "-%Y%m%dT%H%M%SZ");
     std::string other = stem + path.extension().string();
     for (int copy = 2; !createNewFile(other); ++copy)
         other = stem + "-" + std::to_string(copy) + path.extension().string();
-    say("keeping the earlier " + quote(path) + ", and recording into " + quote(other));
+    say("keeping the earlier " + quote(name) + ", and recording into " + quote(other));
     return other;
 }
 
@@ -103,22 +106,22 @@ public:
         if (inputs_.count(resolved(path)) != 0)
             throw std::runtime_error("--out would overwrite the source " + quote(path) + "; choose another place");
         requireWritable(path);
-        outputs_.insert(path);
+        outputs_.insert(pathOf(path));
         return path;
     }
 
     std::string claimIn(const fs::path& folder, const std::string& stem, const std::string& extension) {
-        fs::path path = folder / (stem + extension);
+        fs::path path = folder / pathOf(stem + extension);
         for (int copy = 2; outputs_.count(path) != 0; ++copy)
-            path = folder / cv::format("%s-%d%s", stem.c_str(), copy, extension.c_str());
-        return claim(path);
+            path = folder / pathOf(cv::format("%s-%d%s", stem.c_str(), copy, extension.c_str()));
+        return claim(path.string());
     }
 
 private:
     static fs::path resolved(const std::string& path) {
         std::error_code ignored;
-        const fs::path target = fs::canonical(path, ignored);
-        return target.empty() ? fs::path(path) : target;
+        const fs::path target = fs::canonical(pathOf(path), ignored);
+        return target.empty() ? pathOf(path) : target;
     }
 
     std::set<fs::path> inputs_;
@@ -129,13 +132,14 @@ std::unique_ptr<Recorder> recordIntoFolder(const fs::path& folder, const Source:
                                            Destinations& destinations) {
     if (source.kind != Source::Kind::photos) {
         const std::string& name = source.name.text;
-        const std::string stem = source.name.isGiven ? name : fs::path(name.substr(0, name.find('?'))).stem().string();
+        const std::string stem = source.name.isGiven ? name : pathOf(name.substr(0, name.find('?'))).stem().string();
         return std::make_unique<VideoRecorder>(destinations.claimIn(folder, stem.empty() ? "stream" : stem, ".avi"),
                                                source);
     }
     std::vector<std::string> paths;
-    for (const fs::path photo : source.files.empty() ? std::vector{source.name.text} : source.files)
-        paths.push_back(destinations.claimIn(folder, photo.stem(), isImageName(photo) ? photo.extension() : ".png"));
+    for (const std::string& photo : source.files.empty() ? std::vector{source.name.text} : source.files)
+        paths.push_back(destinations.claimIn(folder, pathOf(photo).stem().string(),
+                                             isImageName(photo) ? pathOf(photo).extension().string() : ".png"));
     return std::make_unique<ImageRecorder>(paths);
 }
 
@@ -158,12 +162,12 @@ std::vector<std::unique_ptr<Recorder>> openRecorders(const std::string& out, con
     Destinations destinations(sources);
     std::vector<std::unique_ptr<Recorder>> recorders;
     std::error_code error;
-    if (fs::is_directory(out, error) || extensionOf(out).empty()) {
-        fs::create_directories(out, error);
+    if (fs::is_directory(pathOf(out), error) || extensionOf(out).empty()) {
+        fs::create_directories(pathOf(out), error);
         if (error)
             throw std::system_error(error, "cannot write into the folder " + quote(out));
         for (const auto& source : sources)
-            recorders.push_back(recordIntoFolder(out, source->description(), destinations));
+            recorders.push_back(recordIntoFolder(pathOf(out), source->description(), destinations));
     } else if (sources.size() == 1) {
         recorders.push_back(recordIntoFile(out, sources.front()->description(), destinations));
     } else {

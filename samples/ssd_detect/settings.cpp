@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include "console.hpp"
+#include "support/platform.hpp"
 #include "support/scale.hpp"
 #include "url.hpp"
 
@@ -81,7 +82,8 @@ double confidenceIn(const std::string& text) {
 SourceArgument sourceIn(const std::string& text) {
     const size_t end = text.find_first_of("=/\\:");
     std::error_code ignored;
-    if (end == std::string::npos || end == 0 || text[end] != '=' || std::filesystem::exists(text, ignored))
+    if (end == std::string::npos || end == 0 || text[end] != '=' ||
+        std::filesystem::exists(support::pathOf(text), ignored))
         return {"", text};
     return {text.substr(0, end), text.substr(end + 1)};
 }

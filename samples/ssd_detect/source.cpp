@@ -6,6 +6,7 @@
 #include "files.hpp"
 #include "live_source.hpp"
 #include "photo_source.hpp"
+#include "support/platform.hpp"
 #include "url.hpp"
 #include "video_reader.hpp"
 #include "video_source.hpp"
@@ -41,10 +42,10 @@ bool isPhotoFile(const std::string& path) {
 std::vector<std::string> photosIn(const std::string& folder) {
     std::vector<std::string> photos;
     std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(support::pathOf(folder), error)) {
         const bool isHidden = entry.path().filename().string().front() == '.';
-        if (!isHidden && entry.is_regular_file() && isPhoto(entry.path()))
-            photos.push_back(entry.path());
+        if (!isHidden && entry.is_regular_file() && isPhoto(entry.path().string()))
+            photos.push_back(entry.path().string());
     }
     if (error)
         throw std::system_error(error, "cannot read the folder " + quote(folder));
@@ -103,7 +104,7 @@ Sources openSources(const std::vector<SourceArgument>& arguments, const std::vec
         Source::Name name{givenName.empty() ? address : givenName, !givenName.empty()};
         std::vector<std::string> photos;
         std::error_code ignored;
-        const fs::file_status status = fs::status(address, ignored);
+        const fs::file_status status = fs::status(support::pathOf(address), ignored);
         if (!fs::exists(status) && isUrl(address)) {
             if (!name.isGiven) {
                 name.text = withoutSecrets(address);

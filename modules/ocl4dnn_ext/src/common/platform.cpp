@@ -1,6 +1,8 @@
 #include "platform.hpp"
 
+#include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 #include <thread>
 
@@ -16,6 +18,20 @@ namespace cv::ocl4dnn_ext {
 namespace fs = std::filesystem;
 
 #ifdef _WIN32
+
+namespace {
+
+// Pauses, unless the failure is a lasting one. Being denied access mostly is, but also means that a file is on its way
+// out.
+bool isWorthAnotherTry(DWORD cause, int tries, int mostWhenDenied) {
+    constexpr int mostWhenInUse = 200;
+    if (tries >= (cause == ERROR_SHARING_VIOLATION ? mostWhenInUse : cause == ERROR_ACCESS_DENIED ? mostWhenDenied : 0))
+        return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return true;
+}
+
+} // namespace
 
 fs::path pathOf(const std::string& name) {
     std::wstring wide(name.size(), 0);
@@ -37,14 +53,20 @@ fs::path userCacheDirectory() {
 
 // Windows refuses while anyone has the old file open, as a reader or a virus scanner does for a moment.
 std::error_code replaceFile(const fs::path& old, const fs::path& replacement) {
-    constexpr int mostTries = 200;
     for (int tries = 1; !MoveFileExW(replacement.c_str(), old.c_str(), MOVEFILE_REPLACE_EXISTING); ++tries) {
-        const DWORD cause = GetLastError();
-        if ((cause != ERROR_ACCESS_DENIED && cause != ERROR_SHARING_VIOLATION) || tries == mostTries)
+        if (const DWORD cause = GetLastError(); !isWorthAnotherTry(cause, tries, 200))
             return {static_cast<int>(cause), std::system_category()};
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
     return {};
+}
+
+// Windows refuses for the moment in which the file is renamed.
+std::ifstream openReplaceable(const fs::path& file) {
+    for (int tries = 1;; ++tries) {
+        std::ifstream stream(file, std::ios::binary);
+        if (stream || errno != EACCES || !isWorthAnotherTry(_doserrno, tries, 10))
+            return stream;
+    }
 }
 
 void discardPages(void* start, size_t bytes) {
@@ -79,6 +101,10 @@ std::error_code replaceFile(const fs::path& old, const fs::path& replacement) {
     std::error_code error;
     fs::rename(replacement, old, error);
     return error;
+}
+
+std::ifstream openReplaceable(const fs::path& file) {
+    return std::ifstream(file, std::ios::binary);
 }
 
 void discardPages(void* start, size_t bytes) {

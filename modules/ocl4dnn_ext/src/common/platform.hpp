@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 
 namespace cv::ocl4dnn_ext {
 
@@ -14,6 +15,8 @@ std::filesystem::path userCacheDirectory();
 
 // In one step, so that a reader sees either the old file or the new.
 std::error_code replaceFile(const std::filesystem::path& old, const std::filesystem::path& replacement);
+// Opens a file that another process may be replacing. A failure leaves its cause in errno.
+std::ifstream openReplaceable(const std::filesystem::path& file);
 
 // Lets the system have the whole pages among these bytes. They stay allocated, but lose their contents.
 void discardPages(void* start, size_t bytes);

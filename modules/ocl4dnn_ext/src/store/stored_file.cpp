@@ -36,10 +36,10 @@ std::optional<std::string> readStoredFile(const fs::path& path, const StoredForm
 
     // The size comes from the open stream, because another process may replace the path at any time.
     errno = 0;
-    std::ifstream stream(path, std::ios::binary | std::ios::ate);
+    std::ifstream stream = openReplaceable(path);
     if (!stream && errno == ENOENT)
         return std::nullopt;
-    const std::streamoff size = stream.tellg();
+    const std::streamoff size = stream.seekg(0, std::ios::end).tellg();
     if (size < 0 || !stream.seekg(0))
         throw UnusableFile(Cause::Unreadable, streamError().message());
     if (static_cast<std::uintmax_t>(size) > format.maximumBytes)
@@ -57,7 +57,7 @@ bool hasNewerFormat(const fs::path& path, const StoredFormat& format) {
     std::error_code error;
     if (!fs::is_regular_file(path, error))
         return false;
-    std::ifstream stream(path, std::ios::binary);
+    std::ifstream stream = openReplaceable(path);
     return announcedVersion(format, readUpTo(stream, longestFirstLine)) > format.version;
 }
 

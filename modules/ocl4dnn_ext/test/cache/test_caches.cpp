@@ -190,7 +190,7 @@ TEST_F(Cache, EightProcessesLoseNothing) {
     // Each is this very test, told its number and the folder.
     const std::vector<std::string> arguments = testing::internal::GetArgvs();
     if (const char* shared = std::getenv("SHARED_CACHE")) {
-        Caches caches(shared);
+        Caches caches(support::pathOf(shared));
         return writeAndRead(caches, std::stoi(arguments.back()));
     }
     const support::ScopedVariable shared("SHARED_CACHE", folder.u8string().c_str());

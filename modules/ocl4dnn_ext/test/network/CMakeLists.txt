@@ -1,7 +1,7 @@
 # Whole Nets through the public API, against OpenCV's CPU target.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ocl4dnn_network_tests ${sources})
-target_link_libraries(ocl4dnn_network_tests PRIVATE ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support GTest::gtest)
+target_link_libraries(ocl4dnn_network_tests PRIVATE ocl4dnn_support ocl4dnn_ext::ocl4dnn_ext GTest::gtest)
 find_file(OCL4DNN_DNN_HEADER opencv2/dnn/dnn.hpp PATHS ${OpenCV_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
   REQUIRED)
 target_compile_definitions(ocl4dnn_network_tests PRIVATE "DNN_HEADER=\"${OCL4DNN_DNN_HEADER}\"")

@@ -34,7 +34,7 @@ TEST(Errors, NoDriver) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     const std::filesystem::path empty = support::scratchFolder() / "no-vendors";
     std::filesystem::create_directory(empty);
-    const ScopedVariable vendors("OCL_ICD_VENDORS", empty.c_str());
+    const ScopedVariable vendors("OCL_ICD_VENDORS", empty.string().c_str());
     const ScopedVariable files("OCL_ICD_FILENAMES", nullptr);
     EXPECT_EXIT(accelerateWithoutDriver(), testing::ExitedWithCode(0), "");
 }
