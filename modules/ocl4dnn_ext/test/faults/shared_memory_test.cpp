@@ -63,6 +63,38 @@ TEST(Transfers, CopyNothingInSharedMemory) {
     EXPECT_EQ(bytesCopiedInAFrame(true), 0);
 }
 
+// Several threads copy such an input, and each part is uploaded as soon as it is there.
+TEST(Transfers, BringEachByteOfALargeInputOnce) {
+    faulty_driver::replug();
+    settings().claimsGpu = true;
+    settings().claimsSharedMemory = false;
+    support::NetBuilder builder;
+    builder.add("AbsVal", "size", {builder.input()});
+    cv::ocl4dnn_ext::Options options;
+    options.strict = true;
+    options.subgroups = false;
+    options.cacheDirectory = (support::scratchFolder() / "shared").string();
+    cv::dnn::Net net = builder.build();
+    cv::ocl4dnn_ext::accelerate(net, options);
+
+    uint64_t seed = 0;
+    for (const int width : {701, 701, 333, 701, 5, 701, 701}) {
+        cv::Mat input = support::randomTensor({1, 3, 411, width}, ++seed);
+        const cv::Mat expected = cv::abs(input);
+        ledger().copiedBytes = 0;
+        net.setInput(input);
+        input = 0;
+        EXPECT_EQ(cv::norm(net.forward(), expected, cv::NORM_INF), 0) << "frame " << seed;
+    }
+    EXPECT_LT(ledger().copiedBytes, 2 * sizeof(float) * 3 * 411 * 701 + 1024);
+
+    net.setInput(support::randomTensor({1, 3, 411, 701}, ++seed));
+    const cv::Mat last = support::randomTensor({1, 3, 411, 701}, ++seed);
+    net.setInput(last);
+    EXPECT_EQ(cv::norm(net.forward(), cv::Mat(cv::abs(last)), cv::NORM_INF), 0);
+    settings() = {};
+}
+
 class SharedMemory : public testing::Test {
 protected:
     SharedMemory() {
@@ -97,6 +129,22 @@ TEST_F(SharedMemory, LendsALargeOutputAndLeavesItToItsHolder) {
     net = {};
     for (size_t index = 0; index < outputs.size(); ++index)
         EXPECT_EQ(cv::norm(outputs[index], copies[index], cv::NORM_INF), 0) << index;
+}
+
+TEST_F(SharedMemory, LendsASmallOutputToo) {
+    support::NetBuilder builder;
+    builder.add("AbsVal", "size", {builder.input()});
+    cv::dnn::Net net = builder.build();
+    cv::ocl4dnn_ext::accelerate(net, options);
+    for (const uint64_t seed : {1, 2, 3}) {
+        const cv::Mat input = support::randomTensor({1, 4, 4, 8}, seed);
+        net.setInput(input);
+        const cv::Mat output = net.forward();
+        EXPECT_EQ(cv::norm(output, cv::Mat(cv::abs(input)), cv::NORM_INF), 0);
+        EXPECT_TRUE(std::any_of(ledger().hostMemory.begin(), ledger().hostMemory.end(), [&](const auto& memory) {
+            return memory.first <= output.data && output.data < memory.second;
+        }));
+    }
 }
 
 TEST_F(SharedMemory, ADetectorReadsAFrameWhereItLies) {
