@@ -204,9 +204,11 @@ private:
              cv::format("%.1e", cost.check.error)},
             verdict(cost.check) +
                 cv::format(
-                    "Sampling adds %.2f%% in all. The first frame takes %.0f ms, and %.0f without it. Fallbacks: %zu.",
+                    "Sampling adds %.2f%% in all. The first frame takes %.0f ms, and %.0f without it; a later sampled "
+                    "one %.2f and %.2f. Fallbacks: %zu.",
                     100 * ((cost.firstFrame[1] + cost.laterFrames[1]) / (cost.firstFrame[0] + cost.laterFrames[0]) - 1),
-                    cost.firstFrame[1], cost.firstFrame[0], cost.report.fallbackReasons.size()));
+                    cost.firstFrame[1], cost.firstFrame[0], cost.earlyFrame[1], cost.earlyFrame[0],
+                    cost.report.fallbackReasons.size()));
     }
 
     //! The first process finds every cache empty, the drivers' too, and fills them for the second.

@@ -109,6 +109,8 @@ SamplingCost measureSampling(const Row& row) {
     for (int turn = 0; turn < 2 * SamplingCost::frames; ++turn) {
         const size_t samples = (turn + turn / 2) % 2;
         cost.laterFrames[samples] += millisecondsOf([&] { frame.run(nets[samples]); });
+        if (turn / 2 + 1 == SamplingCost::earlyFrames)
+            cost.earlyFrame[samples] = cost.laterFrames[samples] / SamplingCost::earlyFrames;
     }
     frame.run(nets[1]);
     cost.check = frame.checkLastRun();

@@ -37,7 +37,10 @@ Timing measureFirstResult(const Row& row);
 //! Milliseconds in FP16, without sampling and with it.
 struct SamplingCost {
     static constexpr int frames = 10000;
+    //! After the first, and all sampled.
+    static constexpr int earlyFrames = 9;
     std::array<double, 2> firstFrame{};
+    std::array<double, 2> earlyFrame{};
     std::array<double, 2> laterFrames{};
     support::Comparison check;
     cv::ocl4dnn_ext::Report report;

@@ -99,6 +99,8 @@ cv::Mat forward(cv::dnn::Net& net, const cv::Mat& input, const std::string& laye
 cv::dnn::Net accelerated(cv::dnn::Net net, Accuracy accuracy) {
     engine::Options options;
     options.strict = true;
+    // A large shape is timed on so few frames that all of them would be sampled.
+    options.fp16Sampling = false;
     options.precision = accuracy == Accuracy::Fp16 ? engine::PRECISION_FP16 : engine::PRECISION_FP32;
     engine::accelerate(net, options);
     return net;

@@ -45,7 +45,7 @@ def frames_of(video):
 def assert_boxes_are_drawn(plain, drawn, detections):
     changed = cv2.absdiff(plain, drawn).max(2) > 40
     for detection in detections:
-        left, top, right, bottom = np.clip(np.rint(detection["box"]).astype(int), 2, None)
+        left, top, _, bottom = np.clip(np.rint(detection["box"]).astype(int), 2, None)
         assert changed[top:bottom, left - 2 : left + 3].any(1).mean() > 0.5, detection
     assert changed.mean() < 0.2
 

@@ -31,7 +31,8 @@ public:
         const bool follows = std::exchange(sentBytes_[index], 0) == firstByte || firstByte == 0;
         if (!follows || endByte > input.bytes)
             return;
-        queue_.write(arena_, input.offset + firstByte, endByte - firstByte, values + firstByte / sizeof(float));
+        queue_.write(arena_, input.offset + firstByte, endByte - firstByte,
+                     reinterpret_cast<const char*>(values) + firstByte);
         queue_.flush();
         sentBytes_[index] = endByte;
     }

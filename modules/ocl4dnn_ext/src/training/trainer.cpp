@@ -58,7 +58,7 @@ public:
     bool train() {
         const int first = iteration_;
         const int last = solver_.integer("max_iter");
-        runners_[0].schedule(first, last);
+        runners_[0].schedule(first, last, [this](int iteration) { return solver_.strideAt(iteration); });
         while (iteration_ < last && !run_.isInterrupted()) {
             float loss = 0;
             try {
@@ -102,7 +102,7 @@ private:
     // Returns the loss.
     float step() {
         timer_.start();
-        const std::vector<float> figures = runners_[0].run(state_, solver_.strideAt(iteration_));
+        const std::vector<float> figures = runners_[0].run(state_);
         timer_.stop();
         losses_.push_back(figures[0]);
         if (losses_.size() > static_cast<size_t>(solver_.integer("average_loss")))

@@ -20,7 +20,8 @@ public:
         path_ = support::scratchFolder() / fs::u8path("cach\xC3\xA9 \xE6\x97\xA5 " + std::to_string(++made));
         fs::create_directory(path_);
         // One test acts as another user.
-        fs::permissions(support::scratchFolder(), fs::perms::others_exec, fs::perm_options::add);
+        fs::permissions(support::scratchFolder(), fs::perms::group_exec | fs::perms::others_exec,
+                        fs::perm_options::add);
     }
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -99,7 +99,7 @@ TEST_F(Sampling, ComesBackAtGrowingIntervals) {
     const cv::Mat exact(support::shapeOf(input), CV_32F, cv::Scalar(1));
     const cv::Mat inexact(support::shapeOf(input), CV_32F, cv::Scalar(1.2));
     Net net = fresh();
-    for (int frame = 1; frame < 30; ++frame)
+    for (int frame = 1; frame < 80; ++frame)
         errorOf(net, builder, frame <= 10 ? exact : inexact);
     EXPECT_EQ(reasonsOf(net), "{}");
     EXPECT_LT(errorOf(net, builder, inexact), 2.5e-3);

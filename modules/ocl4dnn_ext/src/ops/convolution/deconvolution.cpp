@@ -102,14 +102,18 @@ Value spreadAndConvolved(Value input, std::vector<WindowAxis> axes, const Value&
     }
     const int groups = output[1] / weights.shape[1];
     const int taps = elementCount(weights.shape, 2, weights.shape.size());
-    const Value grouped = builder.reshaped(weights, {groups, weights.shape[0] / groups, weights.shape[1], taps});
+    const Shape order = channelsLast(weights.rank());
+    const Value grouped = builder.reinterpreted(
+        builder.ordered(weights, order), {groups, weights.shape[0] / groups, taps, weights.shape[1]}, identityOrder(4));
+    // As [group][column][tap][channel], since the kernels load computed weights fastest when channels are adjacent.
+    const Value turned = builder.plain(GraphBuilder::transposed(grouped, {0, 3, 2, 1}));
     const Value flipped = picked(
-        GraphBuilder::transposed(grouped, {0, 2, 1, 3}), 3, taps, [taps](int tap) { return taps - 1 - tap; }, builder);
+        turned, 2, taps, [taps](int tap) { return taps - 1 - tap; }, builder);
     Shape filters = weights.shape;
     filters[0] = output[1];
     filters[1] = weights.shape[0] / groups;
-    return convolvedAlong(input, axes, builder.folded(builder.reshaped(flipped, filters), "flipped"), bias, output,
-                          builder);
+    return convolvedAlong(input, axes, builder.folded(builder.reinterpreted(flipped, filters, order), "flipped"), bias,
+                          output, builder);
 }
 
 } // namespace

@@ -88,7 +88,7 @@ std::vector<std::optional<Expression>> derivativesOf(const Expression& expressio
         if (step.function == Function::LeakyRelu && step.operands[1].kind == Term::Constant &&
             step.operands[1].constant >= 0)
             operands[0] = results[index];
-        const std::optional<Expression> own = sums[count + index];
+        const std::optional<Expression>& own = sums[count + index];
         for (size_t which = 0; own && which < operands.size(); ++which)
             if (step.operands[which].kind != Term::Constant)
                 add(step.operands[which], shareOf(step.function, operands, which, results[index], *own));
