@@ -64,7 +64,8 @@ private:
         const int slots = groupSize_ / size;
         if (link.part.localQuads == 0)
             return slots;
-        const auto fitting = static_cast<int>((traits_.localBytes - chainsOwnBytes) / 16 / link.part.localQuads);
+        const size_t spareBytes = std::max<size_t>(traits_.localBytes, chainsOwnBytes) - chainsOwnBytes;
+        const auto fitting = static_cast<int>(spareBytes / 16 / link.part.localQuads);
         return std::min({slots, fitting, fence_ == DeviceFence::Nvidia ? nvidiaBarriers : slots == 1 ? 1 : 0});
     }
 

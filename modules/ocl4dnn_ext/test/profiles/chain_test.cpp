@@ -27,7 +27,7 @@ protected:
         target.traits.computeUnits = 64;
         // PoCL miscompiles a barrier within a switch. Intel's runtime runs such stages, in .ci/other_runtimes.
         if (target.device.identity().driver.find("Portable") != std::string::npos)
-            target.traits.localBytes = 1024;
+            target.traits.localBytes = 512;
         return net;
     }
 
@@ -38,7 +38,10 @@ protected:
         const int launches = report(net).launches;
         const Report settled = profile(net, 1);
         EXPECT_EQ(settled.fallbackReasons, std::vector<String>());
-        EXPECT_LE(settled.launches, launches - 2);
+        std::string kernels;
+        for (const StepReport& step : settled.steps)
+            kernels += step.kernel + "\n";
+        EXPECT_LE(settled.launches, launches - 2) << kernels;
         EXPECT_EQ(norm(frame(net, input), separate, NORM_INF), 0);
         return net;
     }
