@@ -128,7 +128,7 @@ DeviceRates measureRates(Device& device, const ProgramStore& programs, const Dev
         rates.matrixMultiplyAdds[format] = (format == 2 ? 1.0 : 2.0) * matrix.m * matrix.wordsOfB * TURN_PRODUCTS *
                                            calibrator.turnRateOf(MULTIPLY_MATRICES + format);
     CV_LOG_INFO(nullptr,
-                "ocl4dnn_ext: measured the device in " << cvRound((hostMicroseconds() - start) / 1000) << " ms");
+                "ocl4dnn_ext: measured the device in " << std::lround((hostMicroseconds() - start) / 1000) << " ms");
     return rates;
 }
 

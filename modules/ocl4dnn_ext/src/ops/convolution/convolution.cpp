@@ -194,6 +194,15 @@ class ConvolutionDefinition final : public Definition {
     }
 };
 
+// Computed weights of a few channels are read a vector of columns at a time, so a copy puts those side by side.
+Value laidOut(const Value& weights, GraphBuilder& builder) {
+    constexpr int fewestWorthACopy = 1 << 10;
+    if (weights.rank() != 4 || weights.shape[1] > fewChannels || elementCount(weights.shape) < fewestWorthACopy)
+        return weights;
+    const Value turned = builder.ordered(weights, {2, 3, 1, 0});
+    return builder.add(Elementwise(), {turned}, turned.shape, turned.order);
+}
+
 // Windows that do not overlap, as the pixels of an image with a channel for each of their elements.
 Value patchesOf(const Value& image, const Window& window, const Shape& output, GraphBuilder& builder) {
     const auto [images, channels] = std::pair(image.shape[0], image.shape[1]);
@@ -242,7 +251,7 @@ Value convolved(const Value& input, const Window& window, const Value& weights, 
         convolution.bias = builder.constantOf(*bias).values().copy();
     std::vector<Value> others;
     if (!builder.isConstant(weights))
-        others.push_back(asImage(weights, builder));
+        others.push_back(asImage(convolution.groups == 1 ? laidOut(weights, builder) : weights, builder));
     Value sums = addWindowed(std::move(convolution), input, output, builder, others);
     if (!bias || builder.isConstant(*bias))
         return sums;

@@ -68,6 +68,9 @@ double estimate(const Products& products, const Defines& tunables, const DeviceT
         const int sums = rows * vectors * vector;
         workload.mostRegisters =
             workload.registers + (hasFewChannels(products) ? epilogueRegisters(products, sums) : sums);
+        // Each scattered weight in flight has an address of its own.
+        workload.mostRegisters +=
+            3 * vectors * extraWeightLoads(products, vector) * (hasFewChannels(products) ? products[0].channels : 1);
         // Loads that differ between lanes are slow, and nothing is fetched ahead unless the loops unroll.
         workload.perTurn = {
             rows * vectors * vector + 4.0 * (rows + (2 + extraWeightLoads(products, vector)) * vectors) + perTap,
