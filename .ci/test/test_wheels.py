@@ -69,7 +69,7 @@ def test_it_needs_only_glibc_2_28_and_shows_only_its_entry_point(wheel, tmp_path
 def test_the_command():
     command = PYTHON.with_name("ocl4dnn")
     assert "passed the self-check and match the CPU" in run(command, "doctor")
-    run(command, "verify", *MODEL, "--image", DIGITS / "scene.jpg", "--mean", "127.5", "--scale", "1/127.5")
+    run(command, "verify", *MODEL, "--frames", DIGITS / "scene.jpg", "--mean", "127.5", "--scale", "1/127.5")
     assert "python -m ocl4dnn_ext SCRIPT" in run(command, "run", "--", "true", status=1)
 
 

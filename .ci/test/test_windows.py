@@ -84,7 +84,7 @@ def test_the_cache_is_in_local_application_data():
 def test_a_cache_with_accents_is_used(monkeypatch):
     monkeypatch.setenv("OPENCV_OCL4DNN_CONFIG_PATH", f"{ACCENTED}/caché")
     model = copied("digits.caffemodel"), copied("digits.prototxt")
-    run("ocl4dnn", "verify", *model, "--image", copied("scene.jpg"), "--mean", "127.5", "--scale", "1/127.5")
+    run("ocl4dnn", "verify", *model, "--frames", copied("scene.jpg"), "--mean", "127.5", "--scale", "1/127.5")
     assert any(file.is_file() for file in Path(ACCENTED, "caché").rglob("*"))
 
 

@@ -49,7 +49,10 @@ results["recognize"] = reader.recognize(frame), reader.recognize(frame[4:, 30:60
 plane = "plane", "Reshape", "mix", "reshape_param { shape { dim: [32, 64] } }"
 finder = ready(cv2.dnn_TextDetectionModel_DB(convolution(net_of(mix("data", 1), plane), [1, 0, 0])))
 finder.setBinaryThreshold(0.5).setPolygonThreshold(0.5).setUnclipRatio(1.5).setMaxCandidates(10)
-results["text"] = finder.detect(frame), finder.detectTextRectangles(frame), finder.getUnclipRatio()
+# OpenCV 4.6 gives each a confidence of 1, and later releases the mean of its pixels.
+found = finder.detect(frame), finder.detectTextRectangles(frame)
+results["text"] = [(shapes, [0.5 < float(each) <= 1 for each in sure]) for shapes, sure in found]
+results["unclip"] = finder.getUnclipRatio()
 
 net = convolution(net_of(pool(16), mix("cells", 2)), [1, 2, 3, 4, 5, 6])
 net.setInput(cv2.dnn.blobFromImage(frame, 1 / 255))

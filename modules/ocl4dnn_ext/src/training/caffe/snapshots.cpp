@@ -4,6 +4,7 @@
 #include "readers/caffe/caffe_weights.hpp"
 #include "store/stored_file.hpp"
 
+#include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/unknown_field_set.h>
 
 namespace cv::ocl4dnn_ext::training {
@@ -12,9 +13,12 @@ namespace {
 // Written by the numbers that caffe.proto gives its fields.
 using Fields = google::protobuf::UnknownFieldSet;
 
-std::string bytesOf(const Fields& fields) {
+// Empties them. The protobuf inside OpenCV writes fields only as a part of some message.
+std::string bytesOf(Fields& fields) {
+    google::protobuf::FileDescriptorSet carrier;
+    carrier.mutable_unknown_fields()->Swap(&fields);
     std::string bytes;
-    require(fields.SerializeToString(&bytes), "the snapshot passes protobuf's 2 GiB");
+    require(carrier.SerializeToString(&bytes), "the snapshot passes protobuf's 2 GiB");
     return bytes;
 }
 
