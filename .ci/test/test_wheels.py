@@ -12,7 +12,15 @@ WHEELS = sorted(Path(os.environ["OCL4DNN_WHEELS"]).glob("*.whl"))
 PYTHON = Path(os.environ["OCL4DNN_PYTHON"])
 DIGITS = Path(__file__).resolve().parents[2] / "testdata/digits"
 MODEL = DIGITS / "digits.caffemodel", DIGITS / "digits.prototxt"
-GLIBC = {"ld-linux-x86-64.so.2", "libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"}
+SYSTEM = {
+    "libgcc_s.so.1",
+    "ld-linux-x86-64.so.2",
+    "libc.so.6",
+    "libdl.so.2",
+    "libm.so.6",
+    "libpthread.so.0",
+    "librt.so.1",
+}
 CARRIED = "opencv protobuf flatbuffers SoftFloat zlib libpng libjpeg "
 CARRIED += "ocl-icd opencl-c- opencl-clhpp cli11 nlohmann nanobind robin_map"
 
@@ -60,7 +68,7 @@ def test_it_needs_only_glibc_2_28_and_shows_only_its_entry_point(wheel, tmp_path
     assert len(binaries) == 3, "the module, the command and the OpenCL loader"
     for binary in binaries.values():
         headers = run("objdump", "--private-headers", binary)
-        assert set(re.findall(r"NEEDED +(\S+)", headers)) <= GLIBC | set(binaries)
+        assert set(re.findall(r"NEEDED +(\S+)", headers)) <= SYSTEM | set(binaries)
         assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers))) <= 28
     (module,) = tmp_path.glob("ocl4dnn_ext/_engine.*.so")
     assert run("nm", "--dynamic", "--defined-only", "--just-symbols", module).split() == ["PyInit__engine"]

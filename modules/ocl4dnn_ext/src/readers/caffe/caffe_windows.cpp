@@ -30,7 +30,9 @@ Values importConvolution(const Call& call) {
     const Message settings = call.settings("convolution_param");
     const Value& input = call.input();
     unsupportedIf(integerIn(settings, "axis") != 1, "its channels on another axis than 1");
-    require(input.rank() >= 3 && input.rank() <= 5,
+    const Mat stored = call.layer.blobs.empty() ? Mat() : call.layer.blobs[0];
+    const bool filtersImages = stored.dims == 4 && stored.size[2] > 1 && stored.size[3] > 1;
+    require(filtersImages ? input.rank() == 4 : input.rank() >= 3 && input.rank() <= 5,
             "it needs an input with 4 axes, as cv::dnn::blobFromImage makes it");
     const int columns = integerIn(settings, "num_output");
     const int groups = integerIn(settings, "group");
@@ -47,8 +49,7 @@ Values importConvolution(const Call& call) {
         output.push_back(1 + (IsTransposed ? steps * axis.stride + reach : std::floor((steps - reach) / axis.stride)));
         filters.push_back(axis.size);
     }
-    if (const Mat stored = call.layer.blobs.empty() ? Mat() : call.layer.blobs[0];
-        !IsTransposed && stored.dims == input.rank() && stored.size[0] == columns)
+    if (!IsTransposed && stored.dims == input.rank() && stored.size[0] == columns)
         require(stored.size[1] == filters[1],
                 format("it needs %.0f channels. Check the blob's channel count and its NCHW order",
                        1.0 * stored.size[1] * groups));
