@@ -12,6 +12,13 @@
 #define CHAIN_INLINE static inline __attribute__((always_inline))
 // Which of the work-items draws the tickets. The last is the one most often idle.
 #define DRAWER (CHAIN_SIZE - 1)
+// Which waits for earlier stages. That may be for the drawer's own count, and only NVIDIA promises that one work-item
+// goes on while another spins.
+#if CHAIN_NVIDIA
+#define WAITER 0
+#else
+#define WAITER DRAWER
+#endif
 
 // Far longer than any stage that is chained, and well below a watchdog's limit. A CPU's threads may be paused singly.
 #if CHAIN_COHERENT
@@ -86,7 +93,7 @@ CHAIN_INLINE int increment(volatile __global int* counter) {
 
 // Each work-item calls it once for each ticket. The next ticket is drawn here, and arrives during the work.
 CHAIN_INLINE void awaitEarlierStages(Here here) {
-    if (here.item == 0 && here.awaitedTickets > 0) {
+    if (here.item == WAITER && here.awaitedTickets > 0) {
         int polls = 0;
         while (doneTickets(here.counters) < here.awaitedTickets && polls < MOST_POLLS)
             ++polls;

@@ -93,7 +93,7 @@ TEST_F(Chains, GiveTheSameBitsAtEachFrameAndInAnotherArena) {
 TEST_F(Chains, RunTheStepsOfARecurrence) {
     NetBuilder builder;
     options.subgroups = Engine(Options()).target().fence != DeviceFence::None; // a CPU emulates them with barriers
-    builder.add("AbsVal", "size", {support::addLstm(builder, "cells", builder.input(), {8, 136, 2})});
+    builder.add("AbsVal", "size", {support::addLstm(builder, "cells", builder.input(), {8, 200, 2})});
     dnn::Net net = chained(builder, support::randomTensor({7, 2, 8}));
     EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({7, 2, 8}, 2)), "");
 }
