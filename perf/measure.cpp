@@ -102,15 +102,22 @@ SamplingCost measureSampling(const Row& row) {
     for (const bool samples : {false, true}) {
         std::sort(firstFrames[samples].begin(), firstFrames[samples].end());
         cost.firstFrame[samples] = firstFrames[samples][firstFrames[samples].size() / 2];
-        start(samples);
-        engine::profile(nets[samples], 1);
     }
-    // In turns, so that both meet the same state of the machine.
-    for (int turn = 0; turn < 2 * SamplingCost::frames; ++turn) {
-        const size_t samples = (turn + turn / 2) % 2;
-        cost.laterFrames[samples] += millisecondsOf([&] { frame.run(nets[samples]); });
-        if (turn / 2 + 1 == SamplingCost::earlyFrames)
-            cost.earlyFrame[samples] = cost.laterFrames[samples] / SamplingCost::earlyFrames;
+    // Two equal Nets differ by some tenths of a percent, so each is made first once.
+    for (const bool first : {false, true}) {
+        nets = {};
+        for (const bool samples : {first, !first}) {
+            start(samples);
+            engine::profile(nets[samples], 1);
+        }
+        // In turns, so that both meet the same state of the machine.
+        for (int turn = 0; turn < 2 * SamplingCost::frames; ++turn) {
+            const size_t samples = (turn + turn / 2) % 2;
+            const double share = millisecondsOf([&] { frame.run(nets[samples]); }) / 2;
+            cost.laterFrames[samples] += share;
+            if (turn / 2 < SamplingCost::earlyFrames)
+                cost.earlyFrame[samples] += share / SamplingCost::earlyFrames;
+        }
     }
     frame.run(nets[1]);
     cost.check = frame.checkLastRun();
