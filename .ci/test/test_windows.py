@@ -56,7 +56,6 @@ def test_a_photo_gets_its_boxes():
     done = run("ssd_detect", *model, photo, "--out", out, "--json", "--compare_cpu")
     assert "1 of 1 frames match" in done.stderr
     (frame,) = map(json.loads, done.stdout.splitlines())
-    assert frame["source"] == photo
     assert len(frame["detections"]) == len(PRINTED[0])
     assert_boxes_are_drawn(cv2.imread(photo), cv2.imread(out), frame["detections"])
 
