@@ -13,17 +13,22 @@ namespace {
 using faulty_driver::ledger;
 using faulty_driver::settings;
 
-// Runs frames of two sizes, for two outputs, and returns the bytes that the driver copied in the last one.
-size_t bytesCopiedInAFrame(bool sharesMemory) {
+cv::ocl4dnn_ext::Options plugGpu(bool sharesMemory) {
     faulty_driver::replug();
     settings().claimsGpu = true;
     settings().claimsSharedMemory = sharesMemory;
-    support::NetBuilder builder;
-    builder.add("AbsVal", "size", {builder.add("Power", "shifted", {builder.input()}, {{"shift", 0.25}})});
     cv::ocl4dnn_ext::Options options;
     options.strict = true;
     options.subgroups = false;
     options.cacheDirectory = (support::scratchFolder() / "shared").string();
+    return options;
+}
+
+// Runs frames of two sizes, for two outputs, and returns the bytes that the driver copied in the last one.
+size_t bytesCopiedInAFrame(bool sharesMemory) {
+    const cv::ocl4dnn_ext::Options options = plugGpu(sharesMemory);
+    support::NetBuilder builder;
+    builder.add("AbsVal", "size", {builder.add("Power", "shifted", {builder.input()}, {{"shift", 0.25}})});
     cv::dnn::Net net = builder.build();
     cv::ocl4dnn_ext::accelerate(net, options);
 
@@ -65,15 +70,9 @@ TEST(Transfers, CopyNothingInSharedMemory) {
 
 // Several threads copy such an input, and each part is uploaded as soon as it is there.
 TEST(Transfers, BringEachByteOfALargeInputOnce) {
-    faulty_driver::replug();
-    settings().claimsGpu = true;
-    settings().claimsSharedMemory = false;
+    const cv::ocl4dnn_ext::Options options = plugGpu(false);
     support::NetBuilder builder;
     builder.add("AbsVal", "size", {builder.input()});
-    cv::ocl4dnn_ext::Options options;
-    options.strict = true;
-    options.subgroups = false;
-    options.cacheDirectory = (support::scratchFolder() / "shared").string();
     cv::dnn::Net net = builder.build();
     cv::ocl4dnn_ext::accelerate(net, options);
 
@@ -97,17 +96,9 @@ TEST(Transfers, BringEachByteOfALargeInputOnce) {
 
 class SharedMemory : public testing::Test {
 protected:
-    SharedMemory() {
-        faulty_driver::replug();
-        settings().claimsGpu = true;
-        settings().claimsSharedMemory = true;
-        options.strict = true;
-        options.subgroups = false;
-        options.cacheDirectory = (support::scratchFolder() / "shared").string();
-    }
     ~SharedMemory() override { settings() = {}; }
 
-    cv::ocl4dnn_ext::Options options;
+    cv::ocl4dnn_ext::Options options = plugGpu(true);
 };
 
 TEST_F(SharedMemory, LendsALargeOutputAndLeavesItToItsHolder) {
