@@ -21,8 +21,9 @@ endif()
 add_test(NAME rnn_bench COMMAND ocl4dnn_rnn_bench --rows lstm-512-16)
 set_tests_properties(rnn_bench PROPERTIES LABELS slow)
 
-add_executable(ocl4dnn_kernel_sweep kernel_sweep.cpp schedules.cpp)
-target_link_libraries(ocl4dnn_kernel_sweep PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows)
+find_package(CLI11 REQUIRED)
+add_executable(ocl4dnn_kernel_sweep exported_networks.cpp kernel_sweep.cpp schedules.cpp)
+target_link_libraries(ocl4dnn_kernel_sweep PRIVATE ocl4dnn_ext_objects ocl4dnn_perf_rows CLI11::CLI11)
 
 find_package(GTest REQUIRED)
 add_executable(ocl4dnn_shipped_tuning_tests shipped_tuning_test.cpp schedules.cpp)

@@ -1,4 +1,5 @@
 // Checks and times many configurations on each job of some benchmark rows. The cost model is fitted to its output.
+#include "perf/exported_networks.hpp"
 #include "perf/schedules.hpp"
 
 #include "compiler/fused_pairs.hpp"
@@ -7,28 +8,40 @@
 #include "store/cache_folder.hpp"
 #include "tuning/test_bench.hpp"
 
+#include <CLI/CLI.hpp>
+
 #include <iostream>
 #include <regex>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-constexpr const char* usage = R"(usage: ocl4dnn_kernel_sweep ROWS BREADTH [SHARE SHARES]
-Prints the row, layer, job, configuration, estimate and measured microseconds of the BREADTH most promising
-configurations of each family, for the rows that match the expression ROWS: those of ocl4dnn_perf, and those of
-ocl4dnn_rnn_bench with -fp32 or -fp16 after their id. Exits with 1 if a configuration fails.
-With SHARE and SHARES it only builds that part of the programs into the cache, so that processes can divide the work.
-)";
+constexpr const char* purpose =
+    R"(Checks and times the most promising configurations of each family, for each job of some
+benchmark rows. Prints the row, layer, job, configuration, estimate and measured microseconds. Exits with 1 if a
+configuration fails.)";
 
-std::vector<Configuration> promising(const Job& job, const DeviceTraits& traits, int breadth) {
+struct Settings {
+    std::string rows;
+    int breadth = 0;
+    std::string networks;
+    std::string families;
+    std::pair<int, int> share;
+};
+
+std::vector<Configuration> promising(const Job& job, const Target& target, const Settings& settings) {
     constexpr double contending = 1.25;
     constexpr double hopeless = 3;
-    const std::vector<Configuration> all = configurationsFor(job, allFamilies(), traits);
+    const std::regex wanted(settings.families);
+    const std::vector<Configuration> all = target.configurationsFor(job);
     std::map<const Family*, int> places;
     std::vector<Configuration> chosen;
     for (const Configuration& each : all) {
         const double handicap = each.microseconds / all.front().microseconds;
-        int& left = places.try_emplace(each.family, handicap < contending ? breadth : breadth / 10).first->second;
+        const int breadth =
+            handicap < contending || !settings.families.empty() ? settings.breadth : settings.breadth / 10;
+        int& left =
+            places.try_emplace(each.family, std::regex_search(each.family->name, wanted) ? breadth : 1).first->second;
         if (handicap < hopeless && left-- > 0)
             chosen.push_back(each);
     }
@@ -62,8 +75,8 @@ bool measure(const std::string& row, const Job& job, const std::vector<Configura
     return passed;
 }
 
-int run(const std::vector<std::string>& arguments) {
-    const std::regex wanted(arguments[0]);
+int run(const Settings& settings) {
+    const std::regex wanted(settings.rows);
     bool passed = true;
     std::set<std::string> done;
     const auto sweep = [&](const std::string& id, bool usesSubgroups, const std::function<Schedule()>& schedule) {
@@ -71,16 +84,20 @@ int run(const std::vector<std::string>& arguments) {
             return;
         Target target(chooseDevice(""), allFamilies(), resolveCacheFolder(""), usesSubgroups);
         for (const Job& job : jobsToTune(schedule(), target)) {
-            const std::vector<Configuration> configurations = promising(job, target.traits, std::stoi(arguments[1]));
+            const std::vector<Configuration> configurations = promising(job, target, settings);
             if (configurations.empty() || !done.insert(target.tuningKeyOf(job)).second)
                 continue;
-            if (arguments.size() == 4)
-                buildShare(job, configurations, target, std::stoi(arguments[2]), std::stoi(arguments[3]));
+            if (settings.share.second > 0)
+                buildShare(job, configurations, target, settings.share.first, settings.share.second);
             else
                 passed = measure(id, job, configurations, target) && passed;
         }
     };
-    for (const perf::Row& row : perf::allRows())
+    std::vector<perf::Row> rows = perf::allRows();
+    for (const perf::Row& row :
+         settings.networks.empty() ? std::vector<perf::Row>() : perf::exportedRows(settings.networks))
+        rows.push_back(row);
+    for (const perf::Row& row : rows)
         sweep(row.id, row.subgroups, [&] { return perf::scheduleOf(row); });
     for (const perf::RecurrentRow& row : perf::recurrentRows()) {
         sweep(row.id() + "-fp32", true, [&] { return perf::scheduleOf(row, support::Accuracy::Fp32); });
@@ -94,9 +111,17 @@ int run(const std::vector<std::string>& arguments) {
 
 int main(int count, char** arguments) {
     try {
-        if (count == 3 || count == 5)
-            return cv::ocl4dnn_ext::run({arguments + 1, arguments + count});
-        std::cerr << cv::ocl4dnn_ext::usage;
+        cv::ocl4dnn_ext::Settings settings;
+        CLI::App app(cv::ocl4dnn_ext::purpose);
+        app.add_option("ROWS", settings.rows,
+                       "Matches ocl4dnn_perf's rows, and ocl4dnn_rnn_bench's with -fp32 or -fp16")
+            ->required();
+        app.add_option("BREADTH", settings.breadth, "Configurations of each family")->required();
+        app.add_option("--networks", settings.networks, "As for ocl4dnn_perf");
+        app.add_option("--families", settings.families, "Those that do not match get one configuration");
+        app.add_option("--share", settings.share, "I N: only build share I of N of the programs, into the cache");
+        CLI11_PARSE(app, count, arguments);
+        return cv::ocl4dnn_ext::run(settings);
     } catch (const std::exception& error) {
         std::cerr << "ocl4dnn_kernel_sweep: " << error.what() << '\n';
     }

@@ -1,7 +1,7 @@
 #include "perf/schedules.hpp"
 
+#include "api/stub_net.hpp"
 #include "ops/optimize.hpp"
-#include "readers/opencv/net_reader.hpp"
 
 namespace perf {
 
@@ -11,7 +11,7 @@ using namespace cv::ocl4dnn_ext;
 namespace {
 
 Schedule scheduleOf(dnn::Net net, const Shape& input, support::Accuracy accuracy) {
-    const std::unique_ptr<Reader> model = readLiveNet(net);
+    const std::unique_ptr<Reader> model = modelOf(net);
     Graph graph = model->requestFor({Format{input}}, net.getUnconnectedOutLayers()).makeGraph(Processor::Device);
     optimize(graph, accuracy == support::Accuracy::Fp16 ? ElementType::Float16 : ElementType::Float32);
     return place(std::move(graph));

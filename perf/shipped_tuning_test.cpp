@@ -22,7 +22,7 @@ Target targetLike(const std::string& name, bool usesSubgroups) {
     if (usesSubgroups)
         target.traits.subgroups = {SubgroupVariant::Nvidia, 32};
     target.traits.matrixInstruction = matrixInstruction(MatrixKind::Ampere);
-    target.traits.hasMatrixUnits = usesSubgroups;
+    target.traits.hasMatrixUnits = target.traits.hasWarpgroups = usesSubgroups;
     return target;
 }
 

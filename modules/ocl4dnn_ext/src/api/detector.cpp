@@ -62,7 +62,7 @@ public:
 
     std::future<Detections> submit(InputArray frame) {
         Lock lock(mutex_, std::defer_lock);
-        std::future<Detections> result = queueUp(frame, false, lock);
+        std::future<Detections> result = queueUp(frame, settings_.lendsFrames, lock);
         wakeWorkers(lock);
         return result;
     }
@@ -99,14 +99,16 @@ private:
 
     struct Waiting {
         Slot slot;
-        Frame frame; // within it
+        Frame frame; // within it, or within one of the next two
+        Mat lentOnHost;
+        UMat lentOnDevice;
         std::promise<Detections> result;
     };
 
-    bool leaveOnDevice(const UMat& given, bool callerWaits, Waiting& waiting) const {
+    bool leaveOnDevice(const UMat& given, bool isLent, Waiting& waiting) const {
         if (!liesOn(*device_, given))
             return false;
-        const bool needsCopy = !callerWaits || !given.isContinuous();
+        const bool needsCopy = !isLent || !given.isContinuous();
         if (needsCopy)
             given.copyTo(waiting.slot.onDevice);
         std::optional<BufferPart> memory = memoryOf(*device_, needsCopy ? waiting.slot.onDevice : given, ACCESS_READ);
@@ -115,13 +117,16 @@ private:
             return false;
         }
         awaitOpenCv();
+        waiting.lentOnDevice = needsCopy ? UMat() : given;
         waiting.frame.leaveOnDevice(std::move(*memory));
         return true;
     }
 
-    void take(const Mat& given, bool callerWaits, Waiting& waiting) {
-        if (readsHostMemory_ && callerWaits && given.isContinuous())
+    void take(const Mat& given, bool isLent, Waiting& waiting) {
+        if (readsHostMemory_ && isLent && given.isContinuous()) {
+            waiting.lentOnHost = given;
             return waiting.frame.leaveOnHost(given.data);
+        }
         Mat& pinned = waiting.slot.pinned;
         pinned.allocator = allocator_;
         if (pinned.total() < waiting.frame.bytes())
@@ -130,7 +135,7 @@ private:
     }
 
     // Returns with the lock held.
-    std::future<Detections> queueUp(InputArray frame, bool callerWaits, Lock& lock) {
+    std::future<Detections> queueUp(InputArray frame, bool isLent, Lock& lock) {
         requireUsableFrame(frame, settings_, runners_[0]->mostFrameBytes());
         lock.lock();
         room_.wait(lock, [&] { return !slots_.empty(); });
@@ -139,8 +144,8 @@ private:
         lock.unlock();
         try {
             if (!frame.isUMat())
-                take(frame.getMat(), callerWaits, waiting);
-            else if (!leaveOnDevice(frame.getUMat(), callerWaits, waiting))
+                take(frame.getMat(), isLent, waiting);
+            else if (!leaveOnDevice(frame.getUMat(), isLent, waiting))
                 take(frame.getMat(), false, waiting); // the mapping ends here
         } catch (...) {
             lock.lock();
@@ -173,17 +178,22 @@ private:
 
     static void deliver(FrameRunner& runner, std::vector<Waiting>& batch) {
         std::vector<Detections> found;
+        std::exception_ptr failure;
         try {
             std::vector<Frame> frames;
             for (const Waiting& each : batch)
                 frames.push_back(each.frame);
             found = reportingLackOfMemory([&] { return runner.run(frames); });
         } catch (...) {
-            for (Waiting& each : batch)
-                each.result.set_exception(std::current_exception());
+            failure = std::current_exception();
         }
-        for (size_t index = 0; index < found.size(); ++index)
-            batch[index].result.set_value(std::move(found[index]));
+        for (size_t index = 0; index < batch.size(); ++index) {
+            Waiting& each = batch[index];
+            // First, since a UMat must not outlive the Mat that it was made from.
+            each.lentOnDevice.release();
+            each.lentOnHost.release();
+            failure ? each.result.set_exception(failure) : each.result.set_value(std::move(found[index]));
+        }
     }
 
     // The first runner is preferred, so that a single stream never compiles the second.

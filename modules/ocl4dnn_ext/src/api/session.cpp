@@ -130,7 +130,8 @@ void Session::endSetUp() {
 }
 
 void Session::leavePlan() {
-    hasChangedPlans_ |= requested_ != nullptr;
+    constexpr int framesToSettle = 8;
+    unsettledFrames_ = requested_ ? framesToSettle : 0;
     inputs_->leavePlan();
     // A stock Net moves to new blobs when it is set up, so those that the program holds keep their values.
     if (engine_)
@@ -211,6 +212,7 @@ void Session::makeRequest() {
 }
 
 void Session::startFrame() {
+    unsettledFrames_ -= unsettledFrames_ > 0;
     if (watch_.seesAnEdit())
         rereadWeights();
     withPresentWeights([&](bool /*isRetry*/) { launch(); });
@@ -313,7 +315,7 @@ Mat Session::output(int layer, size_t port) {
     // Memory that the program holds must be replaced at each change of plan, which costs more than a small copy.
     constexpr size_t fewestAlwaysLent = 64 << 10;
     if (values.use_count() > 0 &&
-        (blob.total() >= fewestAlwaysLent || (engine_->target().traits.sharesHostMemory && !hasChangedPlans_)))
+        (blob.total() >= fewestAlwaysLent || (engine_->target().traits.sharesHostMemory && unsettledFrames_ == 0)))
         attachOwner(blob, std::move(values), engine_->target().device);
     return blob;
 }

@@ -81,7 +81,7 @@ private:
 
     std::vector<std::int64_t> arithmetic_; // at that size, once it is asked for
     bool isSettingUp_ = false;
-    bool hasChangedPlans_ = false;
+    int unsettledFrames_ = 0; // still to run before the latest change of plan counts as lasting
     std::vector<bool> isWanted_;
     std::optional<Request> request_;
     std::shared_ptr<const LayerFormats> requested_;

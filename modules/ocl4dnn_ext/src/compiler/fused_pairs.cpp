@@ -77,11 +77,10 @@ std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const 
     std::vector<Choice> choices(jobs.size());
     constexpr size_t fewestForAThread = 4;
     sideBySide(jobs.size() + pairs.size(), fewestForAThread, [&](size_t index) {
-        if (index < jobs.size())
-            choices[index] = rankConfigurations(jobs[index], target, precedents);
-        else
-            pairs[index - jobs.size()].ranking =
-                rankConfigurations(pairs[index - jobs.size()].fused, target, precedents);
+        const Job& job = index < jobs.size() ? jobs[index] : pairs[index - jobs.size()].fused;
+        Choice& choice = index < jobs.size() ? choices[index] : pairs[index - jobs.size()].ranking;
+        choice = rankConfigurations(job, target, precedents);
+        keepContenders(job, choice, target);
     });
 
     for (Pair& pair : pairs) {

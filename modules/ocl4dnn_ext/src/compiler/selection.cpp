@@ -1,11 +1,14 @@
 #include "selection.hpp"
 
+#include "limits.hpp"
 #include "store/migration.hpp"
 
 #include <algorithm>
 
 namespace cv::ocl4dnn_ext {
 namespace {
+
+constexpr double worthAProgram = 1.1;
 
 // Moves the first configuration that is wanted to the front, if it takes at most `tolerance` times the least time.
 template <typename Predicate>
@@ -69,8 +72,22 @@ Choice rankConfigurations(const Job& job, const Target& target, const Precedents
     return choice;
 }
 
+void keepContenders(const Job& job, Choice& choice, const Target& target) {
+    const Configuration* first = choice.first();
+    if (!first || target.bundle || !whyTooLarge(first->outline(job, target.traits), target).empty())
+        return;
+    const double limit = first->microseconds * worthAProgram;
+    std::map<const Family*, int> places;
+    std::vector<Configuration> kept;
+    // A tuned one is there twice.
+    for (Configuration& each : choice.configurations)
+        if (places[each.family]++ <= mostFailuresInFamily || each.microseconds <= limit ||
+            each.microseconds >= lastResort)
+            kept.push_back(std::move(each));
+    choice.configurations = std::move(kept);
+}
+
 void favourKnownPrograms(const Job& job, Choice& choice, const Target& target, const Precedents& precedents) {
-    constexpr double worthAProgram = 1.1;
     if (!choice.first() || choice.first()->origin != Origin::CostModel)
         return;
     const bool mustBePacked = isPacked(job, *choice.first(), target, precedents);

@@ -7,6 +7,9 @@
 
 namespace cv::ocl4dnn_ext {
 
+// A driver that breaks this many of a family's configurations will break the other hundred too.
+inline constexpr int mostFailuresInFamily = 3;
+
 // The configurations that a job may still get, best first. The bundle, the device's memory and the self-check each
 // strike some out, and the first that is left runs. If none is, the CPU does.
 struct Choice {
@@ -29,6 +32,8 @@ struct Precedents {
 
 // By tuning, or else by the cost model, which favours weights that are packed already.
 Choice rankConfigurations(const Job& job, const Target& target, const Precedents& precedents = {});
+// Frees those that no later step could reach, since a few hundred for each job make a new input size slow.
+void keepContenders(const Job& job, Choice& choice, const Target& target);
 // Puts a configuration that the network already uses first, if the cost model finds it nearly as quick.
 void favourKnownPrograms(const Job& job, Choice& choice, const Target& target, const Precedents& precedents);
 

@@ -25,6 +25,7 @@ DeviceTraits abilitiesOf(Device& device, const ProgramCache& programs, const Bun
     DeviceTraits traits = device.reportedTraits();
     traits.subgroups = bundle->subgroups;
     traits.hasMatrixUnits = bundle->hasMatrixUnits;
+    traits.hasWarpgroups = traits.hasMatrixUnits && traits.matrixInstruction.runsInWarpgroups;
     traits.localBytes = bundle->localBytes;
     return traits;
 }

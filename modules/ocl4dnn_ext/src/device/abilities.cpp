@@ -5,6 +5,7 @@
 #include "profiles.hpp"
 #include "queue.hpp"
 #include "second_chance.hpp"
+#include "warpgroups.hpp"
 
 #include <algorithm>
 #include <map>
@@ -26,6 +27,13 @@ ProgramSource matrixProbe(const DeviceTraits& traits) {
             Defines{{"LOCAL_BYTES", localBytes}, {"GROUP_SIZE", instruction.lanes}}.add(matrixDefinesFor(traits))};
 }
 
+ProgramSource warpgroupProbe(const DeviceTraits& traits) {
+    const Defines defines{{"LOCAL_BYTES", static_cast<int>(warpgroupLocalBytes)},
+                          {"WARPGROUP_COLUMNS", 32},
+                          {"GROUP_SIZE", warpgroupSize}};
+    return {"probe_warpgroups", matrixDefinesFor(traits).add(defines)};
+}
+
 // Which saves a cold start one program.
 bool matrixProbeCoversSubgroups(const DeviceTraits& traits) {
     const Subgroups probed = matrixSubgroupsOf(traits);
@@ -34,7 +42,8 @@ bool matrixProbeCoversSubgroups(const DeviceTraits& traits) {
 }
 
 bool givesOnes(Device& device, const ProgramStore& cache, const ProgramSource& probe) {
-    std::vector<float> values(probe.defines["LANES"]);
+    constexpr size_t mostThatAProbeReads = 1024;
+    std::vector<float> values(mostThatAProbeReads);
     std::iota(values.begin(), values.end(), 0.0F);
     const Buffer buffer = device.allocate(values.size() * sizeof(float));
     const Kernel kernel = device.makeKernel(probe, cache, 1, {buffer});
@@ -43,7 +52,8 @@ bool givesOnes(Device& device, const ProgramStore& cache, const ProgramSource& p
     queue.launch(kernel);
     queue.read(buffer, 0, buffer.bytes, values.data());
     queue.finish();
-    return std::all_of(values.begin(), values.end(), [](float value) { return value == 1; });
+    return std::all_of(values.begin(), values.begin() + probe.defines["GROUP_SIZE"],
+                       [](float value) { return value == 1; });
 }
 
 // If the device cannot even fill a buffer, a probe's failure says nothing about its abilities.
@@ -79,6 +89,8 @@ DeviceTraits withProbedMatrixUnits(Device& device, const ProgramStore& cache, De
         DeviceTraits roomier = traits;
         roomier.localBytes = 96 << 10;
         roomier.hasMatrixUnits = passes(device, cache, matrixProbe(roomier));
+        roomier.hasWarpgroups = roomier.hasMatrixUnits && traits.matrixInstruction.runsInWarpgroups &&
+                                passes(device, cache, warpgroupProbe(roomier));
         if (roomier.hasMatrixUnits)
             return roomier;
     }
@@ -173,6 +185,8 @@ std::vector<ProgramSource> probesBehind(const DeviceTraits& traits) {
     std::vector<ProgramSource> probes;
     if (traits.hasMatrixUnits)
         probes.push_back(matrixProbe(traits));
+    if (traits.hasWarpgroups)
+        probes.push_back(warpgroupProbe(traits));
     if (traits.subgroups && !matrixProbeCoversSubgroups(traits))
         probes.push_back(subgroupProbe(traits.subgroups));
     return probes;

@@ -1,5 +1,6 @@
 #include "build_options.hpp"
 #include "opencl.hpp"
+#include "warpgroups.hpp"
 
 #include <algorithm>
 #include <future>
@@ -38,6 +39,11 @@ cl::Program build(const Device::State& state, const ProgramSource& source, const
     cl::Program program(state.context, source.text());
     try {
         program.build({state.device}, options.c_str());
+        if (hidesHopperInstructions(source.defines)) {
+            const cl::Program::Binaries ptx{withHopperInstructions(program.getInfo<CL_PROGRAM_BINARIES>().at(0))};
+            program = cl::Program(state.context, {state.device}, ptx);
+            program.build({state.device}, options.c_str());
+        }
     } catch (const cl::BuildError& error) {
         throw DeviceError("the build failed: " + firstErrorIn(error), errorFrom(error).lacksMemory());
     }
@@ -58,20 +64,19 @@ cl::Program loadBundled(const Device::State& state, const ProgramSource& source,
 cl::Program programFor(Device::State& state, const ProgramSource& source, const ProgramStore& cache) {
     const std::optional<PrebuiltProgram> prebuilt = cache.prebuilt(source);
     const std::string key = source.key() + (prebuilt ? prebuilt->origin : "");
-    const auto known = [&]() -> std::optional<cl::Program> {
-        const std::lock_guard lock(state.programMutex);
-        const cl::Program* found = state.programs.find(key);
-        return found ? std::optional(*found) : std::nullopt;
-    };
-    if (const std::optional<cl::Program> program = known())
-        return *program;
-    // A chain takes seconds to build, for which no frame should wait.
-    const std::lock_guard building(source.preamble ? state.chainBuildMutex : state.buildMutex);
-    if (const std::optional<cl::Program> program = known())
-        return *program;
-    const cl::Program program = prebuilt ? loadBundled(state, source, *prebuilt) : build(state, source, cache);
-    const std::lock_guard lock(state.programMutex);
-    return state.programs.put(key, program);
+    std::unique_lock lock(state.programMutex);
+    state.programIsMade.wait(lock, [&] { return state.programsInTheMaking.count(key) == 0; });
+    if (const cl::Program* known = state.programs.find(key))
+        return *known;
+    state.programsInTheMaking.insert(key);
+    lock.unlock();
+    std::packaged_task<cl::Program()> make(
+        [&] { return prebuilt ? loadBundled(state, source, *prebuilt) : build(state, source, cache); });
+    make();
+    lock.lock();
+    state.programsInTheMaking.erase(key);
+    state.programIsMade.notify_all();
+    return state.programs.put(key, make.get_future().get());
 }
 
 std::shared_ptr<unsigned char> newPinnedMemory(const Device::State& state, size_t bytes) {

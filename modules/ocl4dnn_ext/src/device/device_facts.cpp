@@ -27,7 +27,9 @@ std::vector<std::pair<std::string, std::string>> factsOf(const Device& device, c
         {"Memory", megabytes(traits.memoryBytes) + ", " + megabytes(traits.largestAllocation) + " in one allocation"},
         {"Shares host memory", yesOrNo(traits.sharesHostMemory)},
         {"Probed subgroups", probed.subgroups ? definesFor(probed.subgroups).text() : "none"},
-        {"Probed matrix units", probed.hasMatrixUnits ? std::string(nameOf(probed.matrixInstruction.kind)) : "no"},
+        {"Probed matrix units", probed.hasMatrixUnits ? std::string(nameOf(probed.matrixInstruction.kind)) +
+                                                            (probed.hasWarpgroups ? " and wgmma" : "")
+                                                      : "no"},
         {"Extensions", trimmed(state.extensions)},
     };
 }

@@ -36,7 +36,8 @@ struct MatrixInstruction {
     int slotStride = 0;
     int columnsOfSums = 0;
     MatrixRates rates;
-    bool isEmulated = false; // under the profile of a card that has it
+    bool isEmulated = false;       // under the profile of a card that has it
+    bool runsInWarpgroups = false; // as Hopper's does too; see warpgroup.h
 
     bool takesFloats() const { return kind == MatrixKind::Ampere; }
 };
@@ -90,6 +91,7 @@ struct DeviceTraits {
     // Found by probing.
     Subgroups subgroups;
     bool hasMatrixUnits = false;
+    bool hasWarpgroups = false;
 
     double peakOperationsPerMicrosecond() const { return 2.0 * multiplyAddsPerCycle * computeUnits * megahertz; }
 };

@@ -77,6 +77,17 @@ INLINE void beginCopy(__local uint4* to, const __global uint4* from, bool valid,
 
 #endif
 
+// On NVIDIA's units, FP32 keeps its accuracy and range as a TF32 product plus one BF16 product that restores what TF32
+// cut off:
+//   a * b = high(a) * high(b) + low(a) * b + high(a) * low(b)
+INLINE float highPart(uint bits) {
+    return as_float(bits & TF32_BITS);
+}
+
+INLINE float lowPart(uint bits) {
+    return as_float(bits) - highPart(bits);
+}
+
 // A word that holds `value` in each of its places.
 INLINE uint wordOf(int format, float value) {
     uint halves;

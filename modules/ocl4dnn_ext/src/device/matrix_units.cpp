@@ -56,6 +56,7 @@ MatrixInstruction matrixInstructionOf(const DriverReport& report) {
     if (generation < 80)
         return matrixInstruction(generation == 75 ? MatrixKind::Turing : MatrixKind::None);
     MatrixInstruction instruction = matrixInstruction(MatrixKind::Ampere);
+    instruction.runsInWarpgroups = generation == 90;
     const bool isForDataCentres = generation == 80 || (generation >= 90 && generation < 110);
     if (!isForDataCentres)
         instruction.rates = {2, 2, 1};

@@ -43,8 +43,9 @@ struct Device::State {
     bool failsAllLaterCommands = false;
     bool hasCompiler = true;
 
-    std::mutex buildMutex, chainBuildMutex;
     std::mutex programMutex;
+    std::set<std::string> programsInTheMaking;
+    std::condition_variable programIsMade;
     RecentlyUsed<cl::Program> programs{256}; // a kernel keeps its own alive
     std::mutex bufferMutex;
     std::map<std::string, std::pair<std::weak_ptr<Buffer::Handle>, size_t>> sharedBuffers;

@@ -41,6 +41,13 @@ bool Operand::holdsVectors(int width) const {
     return true;
 }
 
+bool Operand::holdsVectorsAlong(size_t axis, int width) const {
+    Operand turned = *this;
+    std::swap(turned.shape[axis], turned.shape.back());
+    std::swap(turned.strides[axis], turned.strides.back());
+    return turned.holdsVectors(width);
+}
+
 void Operand::crop(size_t axis, int size) {
     const bool wasDense = isDense();
     shape[axis] = std::clamp(size, 1, shape[axis]);

@@ -24,6 +24,7 @@ struct Operand {
     bool isDense() const;
     // Whether the last axis is made of whole, aligned vectors of `width` consecutive elements.
     bool holdsVectors(int width) const;
+    bool holdsVectorsAlong(size_t axis, int width) const;
     // Keeps at most `size` elements along the axis. A dense operand stays dense.
     void crop(size_t axis, int size);
 };

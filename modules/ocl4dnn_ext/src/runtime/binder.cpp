@@ -139,6 +139,7 @@ void Binder::tuneNewJobs(const Schedule& schedule) {
 }
 
 std::vector<Choice> Binder::choose(Schedule& schedule, SelfCheck check) {
+    const std::shared_ptr<void> memo = target_.configurations.readVerdictsOnce();
     std::vector<Choice> choices = fuseAndRank(schedule, target_, precedents_);
     const std::vector<Job>& jobs = schedule.jobs;
     for (size_t job = 0; job < jobs.size(); ++job) {

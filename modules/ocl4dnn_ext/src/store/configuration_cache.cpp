@@ -120,6 +120,8 @@ struct ConfigurationCache::State {
     std::shared_ptr<const ShippedTuning> shipped;
     EntryFolder tuning;
     EntryFolder verdicts;
+    std::mutex memoMutex;
+    std::weak_ptr<std::map<std::string, std::optional<Verdict>>> memo; // by subject
 };
 
 ConfigurationCache::ConfigurationCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
@@ -148,6 +150,10 @@ void ConfigurationCache::store(const std::string& operation, const TunedEntry& e
 
 std::optional<Verdict> ConfigurationCache::verdict(const std::string& subject) const {
     const DeviceIdentity& device = state_->device;
+    const std::lock_guard lock(state_->memoMutex);
+    const auto memo = state_->memo.lock();
+    if (memo && memo->count(subject) != 0)
+        return memo->at(subject);
     std::optional<Verdict> found;
     state_->verdicts.read(verdictFileName(device.name, device.driver, subject), [&](std::string_view body) {
         const VerdictRecord record = parseVerdict(body);
@@ -155,11 +161,21 @@ std::optional<Verdict> ConfigurationCache::verdict(const std::string& subject) c
             throw UnusableFile(Cause::Foreign, "it is for another device, driver or kernel");
         found = record.verdict;
     });
-    return found;
+    return memo ? (*memo)[subject] = found : found;
+}
+
+std::shared_ptr<void> ConfigurationCache::readVerdictsOnce() const {
+    const std::lock_guard lock(state_->memoMutex);
+    auto memo = std::make_shared<std::map<std::string, std::optional<Verdict>>>();
+    state_->memo = memo;
+    return memo;
 }
 
 void ConfigurationCache::storeVerdict(const std::string& subject, const Verdict& verdict) {
     const DeviceIdentity& device = state_->device;
+    const std::lock_guard lock(state_->memoMutex);
+    if (const auto memo = state_->memo.lock())
+        memo->erase(subject);
     state_->verdicts.write(verdictFileName(device.name, device.driver, subject),
                            formatVerdict({device.name, device.driver, subject, verdict}));
 }

@@ -43,6 +43,8 @@ public:
     void store(const std::string& operation, const TunedEntry& entry);
 
     std::optional<Verdict> verdict(const std::string& subject) const;
+    // While the result is held, no verdict's file is read twice.
+    std::shared_ptr<void> readVerdictsOnce() const;
     void storeVerdict(const std::string& subject, const Verdict& verdict);
 
 private:

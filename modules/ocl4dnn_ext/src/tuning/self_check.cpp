@@ -1,5 +1,6 @@
 #include "self_check.hpp"
 
+#include "common/side_by_side.hpp"
 #include "compiler/verdicts.hpp"
 #include "range_check.hpp"
 #include "test_bench.hpp"
@@ -19,11 +20,23 @@ struct Trial {
     TestBench bench;
 };
 
+// A GPU's compiler can work on several programs at once, at least in part, and the checks run meanwhile.
+std::future<void> buildAhead(std::vector<Launch> launches, Target& target) {
+    if (target.traits.isCpu || launches.size() < 2)
+        return {};
+    return std::async([launches = std::move(launches), &target] {
+        sideBySide(launches.size(), 1, [&](size_t index) {
+            try {
+                target.device.makeKernel(launches[index].program, target.programs, 1, {});
+            } catch (const DeviceError&) { // NOLINT(bugprone-empty-catch): its check builds it again, and reports.
+            }
+        });
+    });
+}
+
 // `prepared` may hold a trial for the first configuration.
 Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck check,
                        std::unique_ptr<Trial> prepared) {
-    // A driver that breaks this many of a family's configurations will break the other hundred too.
-    constexpr int mostFailuresInFamily = 3;
     const std::vector<Configuration> ranked = std::exchange(choice.configurations, {});
     std::map<const Family*, int> failures;
     std::set<std::string> tried;
@@ -69,6 +82,7 @@ Choice firstThatPasses(const Job& job, Choice choice, Target& target) {
 void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choices, Target& target, SelfCheck check) {
     std::map<size_t, std::unique_ptr<Trial>> undecided;
     std::set<std::string> preparedPrograms;
+    std::vector<Launch> unchecked;
     for (size_t index = 0; index < jobs.size(); ++index) {
         const Configuration* first = choices[index].first();
         if (!first)
@@ -81,10 +95,14 @@ void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choice
         }
         // Stand-ins are small, so the host can seed them all at once. One for each program is often enough.
         std::unique_ptr<Trial>& trial = undecided[index];
-        if (!verdict && check == SelfCheck::Run && preparedPrograms.insert(programsOf(recipe)).second)
-            if (std::optional<Job> standIn = standInFor(jobs[index], *first, target))
-                trial = std::make_unique<Trial>(std::move(*standIn), target);
+        if (verdict || check != SelfCheck::Run || !preparedPrograms.insert(programsOf(recipe)).second)
+            continue;
+        if (std::optional<Job> standIn = standInFor(jobs[index], *first, target))
+            trial = std::make_unique<Trial>(std::move(*standIn), target);
+        else
+            unchecked.insert(unchecked.end(), recipe.launches.begin(), recipe.launches.end());
     }
+    const std::future<void> building = buildAhead(std::move(unchecked), target);
     for (auto& [index, trial] : undecided)
         choices[index] = firstThatPasses(jobs[index], std::move(choices[index]), target, check, std::move(trial));
 }

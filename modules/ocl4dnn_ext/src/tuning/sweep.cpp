@@ -31,7 +31,7 @@ Target Sweep::withSubgroups(const Subgroups& subgroups) const {
     target.traits.vectorWidth = 4;
     target.traits.largestGroup = std::min(target.traits.largestGroup, native_.traits.isCpu ? 256 : 1024);
     target.traits.subgroups = subgroups;
-    target.traits.hasMatrixUnits = false;
+    target.traits.hasMatrixUnits = target.traits.hasWarpgroups = false;
     return target;
 }
 
@@ -39,6 +39,7 @@ Target Sweep::withEmulated(MatrixKind kind) const {
     Target target = withSubgroups({SubgroupVariant::Emulated, 32});
     target.traits.matrixInstruction = matrixInstruction(kind);
     target.traits.hasMatrixUnits = true;
+    target.traits.hasWarpgroups = kind == MatrixKind::Ampere;
     return target;
 }
 

@@ -127,15 +127,22 @@ TEST_F(SharedMemory, LendsASmallOutputToo) {
     builder.add("AbsVal", "size", {builder.input()});
     cv::dnn::Net net = builder.build();
     cv::ocl4dnn_ext::accelerate(net, options);
-    for (const uint64_t seed : {1, 2, 3}) {
-        const cv::Mat input = support::randomTensor({1, 4, 4, 8}, seed);
+    uint64_t seed = 0;
+    const auto lendsAt = [&](int width) {
+        const cv::Mat input = support::randomTensor({1, 4, 4, width}, ++seed);
         net.setInput(input);
         const cv::Mat output = net.forward();
         EXPECT_EQ(cv::norm(output, cv::Mat(cv::abs(input)), cv::NORM_INF), 0);
-        EXPECT_TRUE(std::any_of(ledger().hostMemory.begin(), ledger().hostMemory.end(), [&](const auto& memory) {
+        return std::any_of(ledger().hostMemory.begin(), ledger().hostMemory.end(), [&](const auto& memory) {
             return memory.first <= output.data && output.data < memory.second;
-        }));
-    }
+        });
+    };
+    for (int frame = 0; frame < 3; ++frame)
+        EXPECT_TRUE(lendsAt(8));
+    // Sizes that keep changing share one arena, which a view would tie up.
+    for (int frame = 0; frame < 8; ++frame)
+        lendsAt(12);
+    EXPECT_TRUE(lendsAt(12));
 }
 
 TEST_F(SharedMemory, ADetectorReadsAFrameWhereItLies) {
@@ -157,6 +164,15 @@ TEST_F(SharedMemory, ADetectorReadsAFrameWhereItLies) {
     frame = 0;
     EXPECT_EQ(expected.compareExactly(later.get()).mismatch, "");
     EXPECT_EQ(ledger().copiedBytes, 0);
+
+    wanted.lendsFrames = true;
+    cv::ocl4dnn_ext::Detector borrower(darknet.build(), wanted, options);
+    cv::RNG(1).fill(frame, cv::RNG::UNIFORM, 0, 256);
+    const uchar* pixels = frame.data;
+    later = borrower.submit(frame);
+    frame.release();
+    EXPECT_EQ(expected.compareExactly(later.get()).mismatch, "");
+    EXPECT_EQ(ledger().hostMemory.back().first, pixels);
 }
 
 } // namespace

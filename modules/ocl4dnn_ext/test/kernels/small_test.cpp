@@ -21,12 +21,15 @@ TEST(Small, Convolutions) {
     sweep("tiled", tiled(8, 16, 1, 4, 8, 1), {aligned});
     sweep("matrix", matrix(2, 1, 2, 1, 2, 4), {batched});
     sweep("matrix", matrix(1, 1, 1, 1, 2, 0), {inHalves(convolution({1, 2, 2, 8}, 8, square(2, 1, 1)))});
+    sweep("warpgroup_matrix", warpgroups(32, 1, 1, 3), {ragged});
     const Job fused = separable({1, 3, 2, 8}, square(3, 1, 1), 8);
     sweep("tiled", tiled(8, 16, 1, 4, 8, 1), {fused});
     sweep("matrix", matrix(1, 1, 1, 1, 2, 0), {inHalves(fused)});
     sweep("winograd_direct", direct(1, 1, asGpu()), {convolution({1, 3, 2, 64}, 128, square(3, 1, 1))});
     sweep("depthwise", {{"BLOCK_HEIGHT", 2}, {"BLOCK_WIDTH", 2}, {"VECTOR", 4}},
           {depthwise({1, 5, 4, 8}, square(3, 2, 1))});
+    sweep("depthwise", {{"BLOCK_HEIGHT", 1}, {"BLOCK_WIDTH", 2}, {"VECTOR", 4}, {"WINDOW_SPLIT", 8}},
+          {depthwise({1, 4, 3, 4}, square(5, 1, 2))});
 }
 
 TEST(Small, OtherOperations) {

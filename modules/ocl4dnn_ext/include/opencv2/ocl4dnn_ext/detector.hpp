@@ -57,6 +57,9 @@ struct DetectorSettings {
     std::vector<int> classes;
     //! For a YOLO that has other values after its scores, such as a pose. Zero takes the number from its outputs.
     int classCount = 0;
+    //! Promises that a frame given to Detector::submit stays unchanged until its result has come. A device that can
+    //! read the frame where it lies then gets no copy.
+    bool lendsFrames = false;
 };
 
 /** @brief The settings with which the makers of that kind of network run it. It opens no device.

@@ -12,23 +12,13 @@
 //   TEAM           work-items in a team: a power of two, with a member for each four columns
 //   DEPTH          the depth, rounded up to a multiple of four
 //   QUERY_TYPE, KEY_TYPE, VALUE_TYPE, OUTPUT_TYPE, KEY_ACCESS, VALUE_ACCESS, and those of expression.h for the scoring
-#include "attention_arguments.h"
-#include "ops/elementwise/expression.h"
+#include "attention.h"
 
 #define FOR_EACH_VECTOR                                                                                                \
     UNROLL                                                                                                             \
     for (int vector = 0; vector < QUERY_VECTORS; ++vector)
 
 typedef __local Vector (*Board)[QUERY_VECTORS];
-
-INLINE int startOf(MatrixLayout layout, int image, int head) {
-    return layout.offset + image * layout.imageStride + head * layout.headStride;
-}
-
-// While every key is masked there is no maximum to subtract.
-INLINE Vector shiftFor(Vector maximum) {
-    return maximum == -INFINITY ? (Vector)0 : maximum;
-}
 
 // Over the same member of every team.
 INLINE Vector sumOverTeams(Board board, int vector) {

@@ -1,6 +1,7 @@
 #include "attention.hpp"
 #include "compiler/cost_model.hpp"
 #include "compiler/launch.hpp"
+#include "device/matrix_units.hpp"
 #include "ops/elementwise/expression_code.hpp"
 #include "ops/registration.hpp"
 
@@ -16,10 +17,6 @@ int teamFor(const Task& task) {
     return team;
 }
 
-int queryTilesOf(const Task& task, int vectors) {
-    return divideRoundingUp(task.outputs[0].shape[2], 4 * vectors);
-}
-
 std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
     const Task& task = job.task();
     const int team = teamFor(task);
@@ -28,7 +25,8 @@ std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
     for (const int vectors : {1, 2}) {
         for (const int size : traits.isCpu ? Shape{team} : Shape{64, 128, 256}) {
             Workload workload;
-            workload.workGroups = 1.0 * elementCount(task.outputs[0].shape, 0, 2) * queryTilesOf(task, vectors);
+            workload.workGroups = 1.0 * elementCount(task.outputs[0].shape, 0, 2) *
+                                  divideRoundingUp(task.outputs[0].shape[2], 4 * vectors);
             workload.groupSize = size;
             workload.registers = 32 + 32 * vectors;
             workload.localBytes = size_t{16} * vectors * (depth + 2 * size);
@@ -49,24 +47,15 @@ MatrixLayout layoutOf(const Operand& matrices) {
     return {matrices.offset, strides[0], strides[1], strides[2], strides[3]};
 }
 
-Access accessAlong(Operand matrices, size_t axis) {
-    std::swap(matrices.shape[axis], matrices.shape.back());
-    std::swap(matrices.strides[axis], matrices.strides.back());
-    return matrices.holdsVectors(4) ? ADJACENT : SCATTERED;
-}
-
-Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*traits*/) {
-    const Task& task = job.task();
+// What both kernels' launches have in common. A work-group takes `tileQueries` through `turnKeys` at a time.
+Launch launchFor(const Task& task, ProgramSource program, int tileQueries, int turnKeys) {
     const Attention& attention = *task.as<Attention>();
     const Shape& output = task.outputs[0].shape;
     const int keys = task.inputs[2].shape[2];
-    const int depth = task.inputs[0].shape[3];
-    const int tiles = queryTilesOf(task, tunables["QUERY_VECTORS"]);
-    CodePaths paths{{"turns", keys > tunables["GROUP_SIZE"]},
-                    {"partial turn", keys % tunables["GROUP_SIZE"] != 0},
-                    {"partial tile", output[2] % (4 * tunables["QUERY_VECTORS"]) != 0},
-                    {"partial depth", depth % 4 != 0},
-                    {"partial team", output[3] != 4 * teamFor(task)}};
+    const int tiles = divideRoundingUp(output[2], tileQueries);
+    CodePaths paths{{"turns", keys > turnKeys},
+                    {"partial turn", keys % turnKeys != 0},
+                    {"partial tile", output[2] % tileQueries != 0}};
 
     std::vector<StridedTensor> sides;
     std::vector<SideAccess> accesses;
@@ -83,12 +72,24 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*tra
                                        layoutOf(task.outputs[0]),
                                        output[2],
                                        keys,
-                                       depth,
+                                       task.inputs[0].shape[3],
                                        output[3],
                                        divisorOf(tiles),
                                        divisorOf(output[1]),
                                        attention.forgivesEmptyRows,
                                        argumentsOf(attention.scoring, sides)};
+    program.defines.add({{"OUTPUT_TYPE", typeCodeOf(task.outputs[0])}})
+        .add(expressionDefines(attention.scoring, accesses, 4));
+    return {
+        std::move(program), std::int64_t{output[0]} * output[1] * tiles, {Arena(), Arena(), byValue(arguments)}, paths};
+}
+
+Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*traits*/) {
+    const Task& task = job.task();
+    const int depth = task.inputs[0].shape[3];
+    const auto accessOf = [](const Operand& matrices, size_t axis) {
+        return matrices.holdsVectorsAlong(axis, 4) ? ADJACENT : SCATTERED;
+    };
     ProgramSource program{"attention", tunables};
     program.defines.add({{"VECTOR", 4},
                          {"TEAM", teamFor(task)},
@@ -96,19 +97,74 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& /*tra
                          {"QUERY_TYPE", typeCodeOf(task.inputs[0])},
                          {"KEY_TYPE", typeCodeOf(task.inputs[1])},
                          {"VALUE_TYPE", typeCodeOf(task.inputs[2])},
-                         {"OUTPUT_TYPE", typeCodeOf(task.outputs[0])},
-                         {"KEY_ACCESS", accessAlong(task.inputs[1], 2)},
-                         {"VALUE_ACCESS", accessAlong(task.inputs[2], 3)}});
-    program.defines.add(expressionDefines(attention.scoring, accesses, 4));
-    return {{Launch{
-        std::move(program), std::int64_t{output[0]} * output[1] * tiles, {Arena(), Arena(), byValue(arguments)}, paths}
-                 .chainable(32 + 32 * tunables["QUERY_VECTORS"])}};
+                         {"KEY_ACCESS", accessOf(task.inputs[1], 2)},
+                         {"VALUE_ACCESS", accessOf(task.inputs[2], 3)}});
+    Launch launch = launchFor(task, std::move(program), 4 * tunables["QUERY_VECTORS"], tunables["GROUP_SIZE"]);
+    launch.codePaths.add(
+        {{"partial depth", depth % 4 != 0}, {"partial team", task.outputs[0].shape[3] != 4 * teamFor(task)}});
+    return {{std::move(launch).chainable(32 + 32 * tunables["QUERY_VECTORS"])}};
+}
+
+// Queries for each subgroup, and keys for each of its turns.
+constexpr int fragmentSide = 16;
+
+Workload matrixWorkload(const Task& task, int querySubgroups, int split) {
+    const Shape& output = task.outputs[0].shape;
+    const bool isHalf = task.inputs[0].isHalf();
+    // Of 16 queries, keys or values, in each lane.
+    const int depthWords = roundUp(task.inputs[0].shape[3] * task.inputs[0].elementBytes(), 64) / 8;
+    const int valueWords = roundUp(output[3] * task.inputs[0].elementBytes(), 128) / 8;
+    const int sums = isHalf ? 2 * valueWords : valueWords;
+    Workload workload;
+    workload.workGroups = 1.0 * elementCount(output, 0, 2) * divideRoundingUp(output[2], querySubgroups * fragmentSide);
+    workload.groupSize = 32 * querySubgroups * split;
+    workload.registers = 48 + (isHalf ? 2 : 3) * depthWords + valueWords + sums;
+    workload.localBytes = sizeof(float) * split * querySubgroups * fragmentSide * (output[3] + 6);
+    workload.meanTurns = workload.mostTurns = divideRoundingUp(task.inputs[2].shape[2], split * fragmentSide);
+    workload.perTurn = {250.0 + sums + (isHalf ? 6 : 12) * (depthWords + valueWords), 1,
+                        4.0 * (depthWords + valueWords) / querySubgroups};
+    workload.once = {250.0 + 2 * sums + 10.0 * output[3] / split, 2};
+    return workload;
+}
+
+std::vector<Configuration> offerMatrix(const Job& job, const DeviceTraits& traits) {
+    const Task& task = job.task();
+    const Operand& queries = task.inputs[0];
+    const auto holdsQuads = [&](size_t input, size_t axis) {
+        return task.inputs[input].type == queries.type &&
+               task.inputs[input].holdsVectorsAlong(axis, 16 / queries.elementBytes());
+    };
+    if (!traits.hasMatrixUnits || traits.matrixInstruction.kind != MatrixKind::Ampere || !holdsQuads(0, 3) ||
+        !holdsQuads(1, 2) || !holdsQuads(2, 3))
+        return {};
+    constexpr int mostRegisters = 240;
+    std::vector<Configuration> offered;
+    for (const auto& [querySubgroups, split] : {std::pair(4, 1), {2, 2}, {1, 4}, {1, 8}, {1, 16}})
+        if (const Workload workload = matrixWorkload(task, querySubgroups, split);
+            fitsOn(traits, workload) && workload.registers <= mostRegisters)
+            offered.push_back(
+                {{{"QUERY_SUBGROUPS", querySubgroups}, {"KEY_SPLIT", split}}, estimateMicroseconds(workload, traits)});
+    return offered;
+}
+
+Recipe matrixRecipe(const Job& job, const Defines& tunables, const DeviceTraits& traits) {
+    const Task& task = job.task();
+    const Workload workload = matrixWorkload(task, tunables["QUERY_SUBGROUPS"], tunables["KEY_SPLIT"]);
+    ProgramSource program{"attention_matrix", tunables};
+    program.defines.add(matrixDefinesFor(traits))
+        .add({{"GROUP_SIZE", workload.groupSize},
+              {"INPUT_HALF", task.inputs[0].isHalf()},
+              {"DEPTH", task.inputs[0].shape[3]},
+              {"COLUMNS", task.outputs[0].shape[3]}});
+    return {{launchFor(task, std::move(program), tunables["QUERY_SUBGROUPS"] * fragmentSide,
+                       tunables["KEY_SPLIT"] * fragmentSide)
+                 .chainable(workload.registers)}};
 }
 
 } // namespace
 
 Registration attentionRegistration() {
-    return {&Attention::definition(), {{"attention", offer, recipe}}};
+    return {&Attention::definition(), {{"attention", offer, recipe}, {"attention_matrix", offerMatrix, matrixRecipe}}};
 }
 
 } // namespace cv::ocl4dnn_ext

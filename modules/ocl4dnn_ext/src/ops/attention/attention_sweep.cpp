@@ -14,6 +14,12 @@ void sweepAttention(Sweep& sweep) {
     aligned.tasks[0].inputs[1].strides = {336, 8, 1, 16};
     sweep.run("attention", {{"QUERY_VECTORS", 2}, {"GROUP_SIZE", 32}}, {odd});
     sweep.run("attention", {{"QUERY_VECTORS", 1}, {"GROUP_SIZE", 16}}, {inHalves(aligned)});
+
+    Job masked =
+        jobOf(*odd.as<Attention>(), {{2, 2, 19, 40}, {2, 1, 40, 37}, {2, 1, 37, 72}, {2, 1, 19, 37}}, {2, 2, 19, 72});
+    masked.tasks[0].inputs[1].strides = {1480, 1480, 1, 40};
+    sweep.run("attention_matrix", {{"QUERY_SUBGROUPS", 1}, {"KEY_SPLIT", 2}}, {masked});
+    sweep.run("attention_matrix", {{"QUERY_SUBGROUPS", 2}, {"KEY_SPLIT", 1}}, {inHalves(masked)});
 }
 
 } // namespace

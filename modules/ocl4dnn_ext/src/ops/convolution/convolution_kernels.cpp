@@ -32,10 +32,10 @@ Registration convolutionRegistration() {
         return traits.unit.broadcastsAreFree ? subgroupKernel().offer(products, traits) : std::vector<Configuration>();
     };
     return {&Convolution::definition(),
-            {plain(matrixKernel()), plain(tiledKernel()), plain(directKernel()), plain(subgroupKernel()),
-             plain(innerProductKernel()), winogradFamily(matrixKernel()), winogradFamily(tiledKernel()),
-             winogradFamily(directKernel()), winogradFamily(freeBroadcasts), depthwiseFamily(),
-             plain(referenceKernel())}};
+            {plain(matrixKernel()), plain(warpgroupKernel()), plain(tiledKernel()), plain(directKernel()),
+             plain(subgroupKernel()), plain(innerProductKernel()), winogradFamily(matrixKernel()),
+             winogradFamily(warpgroupKernel()), winogradFamily(tiledKernel()), winogradFamily(directKernel()),
+             winogradFamily(freeBroadcasts), depthwiseFamily(), plain(referenceKernel())}};
 }
 
 } // namespace cv::ocl4dnn_ext

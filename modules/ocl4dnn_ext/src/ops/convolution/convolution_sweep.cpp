@@ -70,12 +70,13 @@ void sweepDirect(Sweep& sweep) {
 }
 
 void sweepFirstLayers(Sweep& sweep) {
+    const std::vector<Job> jobs{withPlanarInput(convolution({2, 15, 9, 3}, 32, square(3, 2, 1))),
+                                withPlanarInput(convolution({1, 8, 11, 3}, 16, square(3, 1, 1))),
+                                withPlanarInput(convolution({2, 17, 10, 1}, 10, square(7, 2, 3)))};
     for (Target* target : {&sweep.native(), &sweep.asGpu()})
-        sweep.run("direct", direct(4, 1, *target),
-                  {withPlanarInput(convolution({2, 15, 9, 3}, 32, square(3, 2, 1))),
-                   withPlanarInput(convolution({1, 8, 11, 3}, 16, square(3, 1, 1))),
-                   withPlanarInput(convolution({2, 17, 10, 1}, 10, square(7, 2, 3)))},
-                  *target);
+        sweep.run("direct", direct(4, 1, *target), jobs, *target);
+    sweep.run("matrix", matrix(2, 1, 1, 1, 3, 0),
+              {jobs[0], jobs[1], convolution({1, 5, 4, 7}, 12, square(2, 1, 1, 2))});
 }
 
 void sweepTiled(Sweep& sweep) {
@@ -94,6 +95,13 @@ void sweepMatrix(Sweep& sweep) {
     sweep.run("matrix", matrix(2, 1, 2, 1, 2, 4), {heads(4)});
 }
 
+void sweepWarpgroups(Sweep& sweep) {
+    const std::vector<Job> jobs{convolution({1, 1, 1, 8}, 8), convolution({2, 9, 9, 72}, 76, square(3, 1, 1)),
+                                convolution({1, 6, 5, 48}, 24, square(3, 2, 2, 2), 2)};
+    sweep.run("warpgroup_matrix", warpgroups(64, 2, 1, 3), inHalves(jobs));
+    sweep.run("warpgroup_matrix", warpgroups(32, 1, 2, 3), jobs);
+}
+
 void sweepMatrixOverTheRangeOfFloats(Sweep& sweep) {
     Job job = convolution({1, 5, 5, 256}, 32, square(3, 1, 1));
     auto& operation = *job.tasks[0].as<Convolution>();
@@ -109,6 +117,7 @@ void sweepWinograd(Sweep& sweep) {
     sweep.run("winograd_direct", direct(4, 2, sweep.native()), jobs, sweep.native());
     sweep.run("winograd_tiled", tiled(32, 32, 4, 4, 16, 4), jobs);
     sweep.run("winograd_matrix", matrix(2, 1, 2, 2, 1, 3), {jobs[0], inHalves(jobs[0])});
+    sweep.run("winograd_warpgroup_matrix", warpgroups(32, 1, 1, 3), {jobs[0]});
 }
 
 void sweepSeparable(Sweep& sweep) {
@@ -201,6 +210,10 @@ void sweepDepthwise(Sweep& sweep) {
     sweep.run("depthwise", block(2, 4, sweep.native().traits.vectorWidth), plain, sweep.native());
     sweep.run("depthwise", block(1, 2, 4), inHalves(plain));
     sweep.run("depthwise", block(2, 2, 4), {depthwise({2, 11, 8, 12}, square(3, 2, 1))});
+    const Defines split = block(1, 4, 4).add({{"WINDOW_SPLIT", 8}});
+    sweep.run("depthwise", split,
+              {depthwise({2, 9, 11, 12}, square(7, 1, 3)),
+               inHalves(depthwise({1, 13, 6, 20}, {{9, 2, 1, 4}, {3, 2, 2, 1}}))});
     sweep.run("depthwise", block(2, 2, 1),
               {depthwise({2, 9, 12, 7}, {{5, 1, 1, 2}, {2, 2, 3, 1}}),
                withPlanarInput(depthwise({2, 9, 12, 3}, {{5, 1, 1, 2}, {2, 2, 3, 1}}))});
@@ -215,6 +228,7 @@ OperationSweep convolutionSweep() {
              {"Convolution", "Tiled", sweepTiled},
              {"Convolution", "Matrix", sweepMatrix},
              {"Convolution", "MatrixOverTheRangeOfFloats", sweepMatrixOverTheRangeOfFloats},
+             {"Convolution", "Warpgroups", sweepWarpgroups},
              {"Convolution", "OtherInstructions", sweepOtherInstructions},
              {"Convolution", "Winograd", sweepWinograd},
              {"Convolution", "Separable", sweepSeparable},

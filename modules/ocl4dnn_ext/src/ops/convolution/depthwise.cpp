@@ -13,6 +13,10 @@ Blocks blocksFor(const Job& job, const Defines& tunables) {
                     tunables["BLOCK_WIDTH"]);
 }
 
+int splitOf(const Defines& tunables) {
+    return std::max(tunables["WINDOW_SPLIT"], 1);
+}
+
 int groupSizeFor(const Defines& tunables, const DeviceTraits& traits) {
     return tunables["LANES"] != 0 ? tunables["LANES"] : plainGroupSize(traits);
 }
@@ -21,18 +25,22 @@ double estimate(const Job& job, const Defines& tunables, const DeviceTraits& tra
     const Window& window = job.as<Convolution>()->window;
     const int vector = tunables["VECTOR"];
     const int outputs = tunables["BLOCK_HEIGHT"] * tunables["BLOCK_WIDTH"];
-    const int loads = patchSize(window.y, tunables["BLOCK_HEIGHT"]) * patchSize(window.x, tunables["BLOCK_WIDTH"]);
+    const int split = splitOf(tunables);
+    const int lines = divideRoundingUp(patchSize(window.y, tunables["BLOCK_HEIGHT"]), split);
+    const int taps = split > 1 ? lines * window.x.size : window.taps();
+    const int loads = lines * patchSize(window.x, tunables["BLOCK_WIDTH"]);
     const int width = traits.isCpu ? 1 : vector;
     Workload workload;
     workload.groupSize = groupSizeFor(tunables, traits);
-    workload.workGroups = divideRoundingUp(blocksFor(job, tunables).count, workload.groupSize);
+    workload.workGroups = divideRoundingUp(blocksFor(job, tunables).count, workload.groupSize / split);
+    workload.localBytes = split > 1 ? sizeof(float) * vector * outputs * workload.groupSize : 0;
     workload.registers = std::min(24 + vector * (outputs + loads), 128);
     // A load in flight holds at least its value and whether it lies in the padding.
     workload.mostRegisters = 24 + std::max(vector, 2) * (outputs + loads);
-    workload.once = {60.0 + loads * (6 + width) + window.taps() * (2 + outputs * width) + outputs * (10 + 5 * width), 3,
+    workload.once = {60.0 + loads * (6 + width) + taps * (2 + outputs * width) + outputs * (10 + 5 * width), 3,
                      1.0 * job.task().inputs[0].elementBytes() * vector * (loads / 2.0 + outputs)};
     // None of its code runs twice, so a work-item also waits for its instructions, a cache line at a time.
-    workload.once.waits = std::max(workload.once.instructions / 60 - 1, workload.once.waits);
+    workload.once.waits = split > 1 ? 3 : std::max(workload.once.instructions / 60 - 1, workload.once.waits);
     return estimateMicroseconds(workload, traits);
 }
 
@@ -56,6 +64,14 @@ std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
         if (traits.subgroups && input.strides[3] == 1 && input.shape[3] % traits.subgroups.width == 0 && height == 2)
             add({{"VECTOR", 1}, {"LANES", traits.subgroups.width}});
     }
+    constexpr int fewestLinesToSplit = 5;
+    constexpr int longestLine = 16;
+    for (const int width : {2, 4, 8}) {
+        const Defines tunables{{"BLOCK_HEIGHT", 1}, {"BLOCK_WIDTH", width}, {"VECTOR", vector}, {"WINDOW_SPLIT", 8}};
+        if (!traits.isCpu && convolution->window.y.size >= fewestLinesToSplit &&
+            patchSize(convolution->window.x, width) <= longestLine)
+            offered.push_back({tunables, estimate(job, tunables, traits)});
+    }
     return offered;
 }
 
@@ -63,7 +79,7 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
     const Task& task = job.task();
     const Convolution& convolution = *task.as<Convolution>();
     const Window& window = convolution.window;
-    ProgramSource program{"depthwise", tunables};
+    ProgramSource program{splitOf(tunables) > 1 ? "depthwise_split" : "depthwise", tunables};
     if (tunables["LANES"] != 0)
         program.defines.add(definesFor(traits.subgroups));
     const Products products = productsOfConvolution(job);
@@ -81,7 +97,7 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
     const CodePaths paths = pathsOfWindow(window, task.inputs[0].shape, output)
                                 .add(pathsOfBlocks(output, tunables["BLOCK_HEIGHT"], tunables["BLOCK_WIDTH"]))
                                 .add(pathsOfEpilogue(products[0]));
-    return {{launchOf(std::move(program), blocks.count,
+    return {{launchOf(std::move(program), std::int64_t{blocks.count} * splitOf(tunables),
                       {Arena(), Arena(), filterOf(convolution.weights, convolution.bias),
                        byValue(windowLayoutOf(window, task.inputs[0], output)),
                        byValue(epilogueOf(products, 0, window.taps() * convolution.columns())), byValue(blocks)},

@@ -8,12 +8,15 @@
 #include "device/common.h"
 
 #define BATCH 512
-#define DIGITS 256
+#define RUN 16
+#define DIGITS (RUN * RUN)
 #define FOR_SHARE(i, count) for (int i = get_local_id(0); i < (count); i += GROUP_SIZE)
 
 typedef struct {
     ulong keys[BATCH];
     int histogram[DIGITS];
+    int runs[DIGITS / RUN];
+    uint lowestScore, highestScore; // as in a key
     int count;
     int gathered; // apart from `count`, which PoCL 7.1 loads again after a barrier rather than keep its value
     int digit, above;
@@ -36,11 +39,15 @@ INLINE int priorIn(ulong key) {
 // Writes all whose scores pass the threshold to `keys`, and as many as fit to the selection. Returns their number.
 INLINE int collectCandidates(__local Selection* selection, __global ulong* keys, SOURCE source, int offset, int stride,
                              int priors, float threshold) {
-    if (get_local_id(0) == 0)
-        selection->count = 0;
+    if (get_local_id(0) == 0) {
+        selection->count = selection->highestScore = 0;
+        selection->lowestScore = UINT_MAX;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     // Loading several scores before looking at any hides their latency.
     enum { AHEAD = 4 };
+    uint lowest = UINT_MAX;
+    uint highest = 0;
     for (int first = get_local_id(0); first < priors; first += AHEAD * GROUP_SIZE) {
         float scores[AHEAD];
         UNROLL
@@ -51,47 +58,69 @@ INLINE int collectCandidates(__local Selection* selection, __global ulong* keys,
             const int prior = first + i * GROUP_SIZE;
             if (prior < priors && scores[i] > threshold) {
                 const int slot = atomic_inc(&selection->count);
-                keys[slot] = keyOf(scores[i], prior);
+                const ulong key = keys[slot] = keyOf(scores[i], prior);
                 if (slot < BATCH)
-                    selection->keys[slot] = keyOf(scores[i], prior);
+                    selection->keys[slot] = key;
+                lowest = min(lowest, (uint)(key >> 32));
+                highest = max(highest, (uint)(key >> 32));
             }
         }
+    }
+    if (lowest <= highest) {
+        atomic_min(&selection->lowestScore, lowest);
+        atomic_max(&selection->highestScore, highest);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     return selection->count;
 }
 
-// A value that exactly `rank` of the keys reach, found one digit at a time.
-INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, int count, int rank) {
-    ulong prefix = 0;
-    bool exact = false;
-    for (int shift = 56; shift >= 0 && !exact; shift -= 8) {
+// The keys in all digits above this one, added up by runs.
+INLINE int countAbove(const __local Selection* selection, int digit) {
+    int above = 0;
+    for (int i = 0; i < RUN; ++i) {
+        above += i > digit / RUN ? selection->runs[i] : 0;
+        above += i > digit % RUN ? selection->histogram[digit / RUN * RUN + i] : 0;
+    }
+    return above;
+}
+
+// A value that from `rank` to `rank + slack` of the keys reach. Each round cuts the range that holds it into DIGITS.
+INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, int count, int rank, int slack) {
+    ulong low = upsample(selection->lowestScore, 0U);
+    ulong span = upsample(selection->highestScore - selection->lowestScore, UINT_MAX);
+    for (bool isFound = false; !isFound;) {
+        const int shift = max(56 - (int)clz(span), 0);
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_SHARE (digit, DIGITS) {
             selection->histogram[digit] = 0;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_SHARE (i, count) {
-            if ((keys[i] ^ prefix) >> shift < DIGITS)
-                atomic_inc(&selection->histogram[(keys[i] >> shift) % DIGITS]);
+            if (keys[i] >= low && keys[i] - low <= span)
+                atomic_inc(&selection->histogram[(keys[i] - low) >> shift]);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_SHARE (run, DIGITS / RUN) {
+            int sum = 0;
+            for (int i = 0; i < RUN; ++i)
+                sum += selection->histogram[run * RUN + i];
+            selection->runs[run] = sum;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_SHARE (digit, DIGITS) {
-            const int own = selection->histogram[digit];
-            int above = 0;
-            for (int higher = own > 0 ? digit + 1 : DIGITS; higher < DIGITS; ++higher)
-                above += selection->histogram[higher];
-            if (above < rank && rank <= above + own) {
+            const int above = countAbove(selection, digit);
+            if (above < rank && rank <= above + selection->histogram[digit]) {
                 selection->digit = digit;
                 selection->above = above;
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        prefix |= (ulong)selection->digit << shift;
+        low += (ulong)selection->digit << shift;
+        span = (1UL << shift) - 1;
         rank -= selection->above;
-        exact = rank == selection->histogram[selection->digit];
+        isFound = selection->histogram[selection->digit] <= rank + slack || shift == 0;
     }
-    return prefix;
+    return low;
 }
 
 // Fills the selection with the keys from `lowest` to `highest`.
@@ -115,11 +144,11 @@ INLINE int rankOf(const __local Selection* selection, int count, ulong key) {
     return rank;
 }
 
-// Fills the selection with the next `taken` of more than BATCH candidates, which lie at or below `highest`. Returns
-// what that is for the batch after.
+// Fills the selection with the next `taken` of more than BATCH candidates, which lie at or below `highest`. If they
+// leave room, some worse ones may come too: `gathered` counts them all. Returns `highest` for the batch after.
 INLINE ulong selectBatch(__local Selection* selection, const __global ulong* keys, int count, int examined, int taken,
                          ulong highest) {
-    const ulong lowest = cutOff(selection, keys, count, examined + taken);
+    const ulong lowest = cutOff(selection, keys, count, examined + taken, BATCH - taken);
     gatherKeys(selection, keys, count, lowest, highest);
     return lowest - 1;
 }

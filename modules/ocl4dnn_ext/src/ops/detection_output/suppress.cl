@@ -122,7 +122,7 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
         const int taken = min(BATCH, wanted - examined);
         if (count > BATCH)
             highest = selectBatch(&selection, keys, count, examined, taken, highest);
-        const int selected = count > BATCH ? taken : count;
+        const int selected = count > BATCH ? selection.gathered : count;
         FOR_SHARE (i, selected) {
             const ulong key = selection.keys[i];
             const float4 box = decodeBox(source, detection, image, label, priorIn(key));

@@ -27,7 +27,9 @@ int groupSizeFor(const LineArguments& lines, const Defines& tunables, const Devi
     // Eight lines fill the least that memory delivers at once.
     if (isInterleaved(lines, tunables) && !traits.isCpu && 8 * team <= std::min(traits.largestGroup, 256))
         return std::max(8 * team, plainGroupSize(traits));
-    return tunables["LANES"] != 0 ? tunables["LANES"] : std::max(team, plainGroupSize(traits));
+    // Other drivers are only known to make one subgroup of a work-group that has its size.
+    const bool isOneSubgroup = tunables["LANES"] != 0 && traits.subgroups.variant != SubgroupVariant::Nvidia;
+    return isOneSubgroup ? team : std::max(team, plainGroupSize(traits));
 }
 
 double estimate(const LineArguments& lines, const Defines& tunables, const DeviceTraits& traits) {
@@ -38,13 +40,14 @@ double estimate(const LineArguments& lines, const Defines& tunables, const Devic
     workload.meanTurns = workload.mostTurns = divideRoundingUp(lines.length, team);
     // Neighbouring work-items should read neighbouring elements.
     const bool isScattered = (lines.stride.value == 1 ? team : workload.groupSize / team) < 4;
-    workload.perTurn = {50, 0.6, isScattered && !traits.isCpu ? 40.0 : 8.0};
+    workload.perTurn = {50, 1.5, isScattered && !traits.isCpu ? 40.0 : 8.0};
     workload.once = {40 + std::log2(team) * (tunables["LANES"] != 0 ? 8 : 30), 1};
     if (const int held = tunables["HELD"]; held > 0) {
         workload.registers = 24 + 4 * held;
         workload.meanTurns = workload.mostTurns = held;
         workload.perTurn.waits = 0;
-        workload.once.waits = 2;
+        // None of its code runs twice, so it also waits for its instructions.
+        workload.once.waits = 1 + held * held / 64.0;
     }
     return estimateMicroseconds(workload, traits);
 }
@@ -60,7 +63,7 @@ std::vector<Configuration> offer(const Task& task, const LineKernel& kernel, con
         const int turns = divideRoundingUp(lines.length, tunables["TEAM"]);
         if (traits.isCpu || turns < 2 || turns > 24)
             return;
-        tunables.add({{"HELD", turns <= 4 ? 4 : roundUp(turns, 12)}});
+        tunables.add({{"HELD", roundUp(turns, turns <= 16 ? 4 : 8)}});
         offered.push_back({tunables, estimate(lines, tunables, traits)});
     };
     for (const int team : {1, 4, 8, 32, 256})

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -93,6 +94,8 @@ Defines loaderDefines(const Products& products, int vector) {
         defines.add({{"FIXED_HEIGHT", depthwise->window.y.size},
                      {"FIXED_WIDTH", depthwise->window.x.size},
                      {"FILTER_CLIPS", depthwise->activation.clips()}});
+    if (product.isGathered)
+        defines.add({{"GATHERED", 1}});
     if (product.computed)
         defines.add({{"COMPUTED_WEIGHTS", 1},
                      {"WEIGHTS_HALF", product.computed->tensor.isHalf()},
@@ -123,13 +126,6 @@ CodePaths pathsOf(const Product& product, const Tiling& tiling, int depthSplit) 
 }
 
 } // namespace
-
-bool ComputedWeights::holdsVectorsAlong(size_t axis, int width) const {
-    Operand turned = tensor;
-    std::swap(turned.shape[axis], turned.shape.back());
-    std::swap(turned.strides[axis], turned.strides.back());
-    return turned.holdsVectors(width);
-}
 
 Product::Product(Operand image, const Window& sliding, int groupCount, std::vector<Operand> results)
     : input(std::move(image)), window(sliding), outputs(std::move(results)), rows(elementCount(outputs[0].shape, 0, 3)),
@@ -256,7 +252,7 @@ int fusedDepthwiseTaps(const Products& products) {
 int extraWeightLoads(const Products& products, int vector) {
     const Product& product = products[0];
     const bool isScattered =
-        product.computed && !(product.computed->holdsVectorsAlong(2, vector) && product.columns % vector == 0);
+        product.computed && !(product.computed->tensor.holdsVectorsAlong(2, vector) && product.columns % vector == 0);
     return isScattered ? vector - 1 : 0;
 }
 
@@ -264,6 +260,17 @@ bool readsVectors(const Products& products, int width) {
     return std::all_of(products.begin(), products.end(), [width](const Product& product) {
         return product.input.holdsVectors(width) && product.channels % width == 0;
     });
+}
+
+std::optional<Products> inQuads(const Products& products) {
+    Product first = products[0];
+    if (readsVectors(products, 16 / first.input.elementBytes()))
+        return products;
+    if (products.size() > 1 || first.input.isHalf() || first.groups > 1 || first.computed || first.fusedDepthwise)
+        return std::nullopt;
+    first.isGathered = true;
+    first.channels *= std::exchange(first.taps, 1);
+    return Products{std::move(first)};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -14,9 +14,6 @@ namespace cv::ocl4dnn_ext {
 // Weights that a kernel reads from a tensor.
 struct ComputedWeights {
     Operand tensor; // [image][line][column][tap][channel]; an image or a line of size 1 serves them all
-
-    // Whether that axis is made of whole, aligned vectors.
-    bool holdsVectorsAlong(size_t axis, int width) const;
 };
 
 // One matrix product for each group of an image's channels: rows are output pixels, and columns are output channels.
@@ -48,6 +45,7 @@ struct Product {
     Weights weights; // [column][channel][tap]
     std::optional<ComputedWeights> computed;
     std::shared_ptr<const FusedDepthwise> fusedDepthwise;
+    bool isGathered = false; // as pixel_loader.h says
 
     std::vector<float> bias;
     Expression epilogue;
@@ -69,6 +67,7 @@ struct ProductKernel {
 };
 
 ProductKernel matrixKernel();
+ProductKernel warpgroupKernel();
 ProductKernel tiledKernel();
 ProductKernel directKernel();
 ProductKernel subgroupKernel();
@@ -124,5 +123,8 @@ int extraWeightLoads(const Products& products, int vector);
 
 // Whether every input can be read in vectors that stay within a group.
 bool readsVectors(const Products& products, int width);
+
+// The same products as pixel_loader.h reads them, if it can.
+std::optional<Products> inQuads(const Products& products);
 
 } // namespace cv::ocl4dnn_ext

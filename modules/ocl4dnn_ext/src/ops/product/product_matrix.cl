@@ -4,33 +4,23 @@
 // The weights are the instruction's A and the pixels its B. In a step each lane loads one or two quads of a pixel as
 // they lie, which feed PARTS instructions. The host permutes the weights to match, and so that a lane ends up with
 // adjacent columns. Computed weights are permuted in registers.
-//
-// On Ampere, FP32 keeps its accuracy and range as a TF32 product plus one BF16 product that restores what TF32 cut off:
-//   a * b = high(a) * high(b) + low(a) * b + high(a) * low(b)
 // Tunables:
 //   ROW_FRAGMENTS, COLUMN_BLOCKS    fragments of MATRIX_N rows, and blocks of 32 columns, for each subgroup
 //   ROW_SUBGROUPS, COLUMN_SUBGROUPS subgroups across the tile
 //   DEPTH_SPLIT                     slices of such subgroups that share the sum; fills the device on small maps
 //   STAGES                          steps in flight through local memory; 0 loads straight into registers, as a
-//                                   fused depthwise convolution and computed weights need
+//                                   fused depthwise convolution, gathered pixels and computed weights need
 // Defines:
 //   WEIGHTS_HOLD_QUADS              computed weights have adjacent channels, in aligned quads
 #define TILE_ROWS (ROW_SUBGROUPS * ROW_FRAGMENTS * MATRIX_N)
 #define TILE_COLUMNS (COLUMN_SUBGROUPS * COLUMN_BLOCKS * 32)
+#define SLOT_QUADS DIVIDE_ROUNDING_UP(WORDS_OF_B, 4)
 
-#if INPUT_HALF
-#define QUAD_CHANNELS 8
-#else
-#define QUAD_CHANNELS 4
-#endif
+#include "pixel_loader.h"
+
 #define FILTER_VECTOR QUAD_CHANNELS
-
-#include "device/matrix_instruction.h"
 #include "fused_depthwise.h"
 
-#define SLOT_QUADS DIVIDE_ROUNDING_UP(WORDS_OF_B, 4)
-#define STEP_QUADS (SLOTS * SLOT_QUADS)
-#define STEP_CHANNELS (STEP_QUADS * QUAD_CHANNELS)
 #define PARTS (4 * SLOT_QUADS / WORDS_OF_B)
 #define SLICE_THREADS (ROW_SUBGROUPS * COLUMN_SUBGROUPS * LANES)
 #define BLOCK_FRAGMENTS (32 / MATRIX_M)
@@ -78,14 +68,6 @@ INLINE void multiply(Subgroups subgroups, Sums sums, const Fragments* fragments)
     }
 }
 #else
-INLINE float highPart(uint bits) {
-    return as_float(bits & TF32_BITS);
-}
-
-INLINE float lowPart(uint bits) {
-    return as_float(bits) - highPart(bits);
-}
-
 INLINE void multiply(Subgroups subgroups, Sums sums, const Fragments* fragments) {
     uint weightPairs[COLUMN_FRAGMENTS * PARTS * WORDS_OF_A];
     UNROLL
@@ -120,67 +102,6 @@ INLINE void multiply(Subgroups subgroups, Sums sums, const Fragments* fragments)
     }
 }
 #endif
-
-// Walks one slice's run of steps, by additions alone. Past the run's end, pixels are zero.
-typedef struct {
-    Place tap; // with the lane's channel in its offset
-    int channel;
-    int step, endStep;
-} Cursor;
-
-INLINE int turnsOf(Problem problem) {
-    return DIVIDE_ROUNDING_UP((uint)problem.steps, DEPTH_SPLIT);
-}
-
-INLINE Cursor firstCursor(Problem problem, int slice, int quad) {
-    const int number = slice * turnsOf(problem);
-    const Step step = stepNumber(problem, number, STEP_CHANNELS);
-    Cursor cursor = {step.tap, step.channel + quad * QUAD_CHANNELS, number,
-                     min(number + turnsOf(problem), problem.steps)};
-    cursor.tap.offset += cursor.channel;
-    return cursor;
-}
-
-INLINE void advance(Cursor* cursor, WindowLayout window) {
-    const Place last = tapAt(window, window.height - 1, window.width.value - 1);
-    const bool endsLine = FUSED_DEPTHWISE || cursor->tap.x == last.x;
-    const bool endsWindow = FUSED_DEPTHWISE || (endsLine & (cursor->tap.y == last.y));
-    const int toNextLine = window.dilationY * window.yStride - last.x * window.xStride;
-    const int withinWindow = endsLine ? toNextLine : window.dilationX * window.xStride;
-    cursor->tap.offset += endsWindow ? STEP_CHANNELS - last.offset : withinWindow;
-    cursor->tap.x = endsLine ? 0 : cursor->tap.x + window.dilationX;
-    cursor->tap.y = endsWindow ? 0 : cursor->tap.y + (endsLine ? window.dilationY : 0);
-    cursor->channel += endsWindow ? STEP_CHANNELS : 0;
-    ++cursor->step;
-}
-
-INLINE Cursor furtherBy(Cursor cursor, int quads) {
-    cursor.channel += quads * QUAD_CHANNELS;
-    cursor.tap.offset += quads * QUAD_CHANNELS;
-    return cursor;
-}
-
-INLINE bool hasChannels(Problem problem, Cursor cursor) {
-    return (cursor.channel < problem.channels) & (cursor.step < cursor.endStep);
-}
-
-INLINE bool pixelIsValid(Problem problem, Place origin, Cursor cursor) {
-    return tapIsInside(problem.window, origin, cursor.tap) & hasChannels(problem, cursor);
-}
-
-// Only to be read if the pixel is valid.
-INLINE const __global uint4* pixelQuad(SOURCE source, Place origin, Cursor cursor) {
-    const uint offset = origin.offset + cursor.tap.offset;
-    return INPUT_HALF ? (const __global uint4*)((const __global ushort*)source + offset)
-                      : (const __global uint4*)(source + offset);
-}
-
-// The first quad of one of the tile's blocks. Blocks past the end repeat the last one.
-INLINE int blockStart(Problem problem, Tile tile, int block) {
-    const int blocks = DIVIDE_ROUNDING_UP(problem.columns, 32);
-    const int inGroup = min((tile.column - tile.group * problem.columns) / 32 + block, blocks - 1);
-    return problem.weightOffset / 4 + (tile.group * blocks + inGroup) * problem.steps * BLOCK_QUADS;
-}
 
 INLINE const __global uint4* weightQuad(SOURCE weights, int start, Cursor cursor) {
     return (const __global uint4*)weights + (uint)(start + min(cursor.step, cursor.endStep - 1) * BLOCK_QUADS);
@@ -220,7 +141,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     UNROLL
     for (int i = 0; i < WEIGHT_COPIES; ++i) {
         const uint quad = thread + i * SLICE_THREADS;
-        weightStarts[i] = blockStart(problem, tile, quad / BLOCK_QUADS) + quad % BLOCK_QUADS;
+        weightStarts[i] = blockStart(problem, tile, quad / BLOCK_QUADS, BLOCK_QUADS) + quad % BLOCK_QUADS;
     }
 
     Cursor cursor = firstCursor(problem, slice, thread % STEP_QUADS);
@@ -322,9 +243,7 @@ INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOU
 #if FUSED_DEPTHWISE
         const uint4 quad = asQuad(arena, filtered(source, filter, problem, origin, own.channel));
 #else
-        uint4 quad = 0;
-        if (pixelIsValid(problem, origin, own))
-            quad = *pixelQuad(source, origin, own);
+        const uint4 quad = loadPixelQuad(source, problem, origin, own);
 #endif
         setQuad(fragments->pixels, i, quad);
     }
@@ -341,7 +260,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     int weightStarts[COLUMN_BLOCKS];
     UNROLL
     for (int i = 0; i < COLUMN_BLOCKS; ++i)
-        weightStarts[i] = blockStart(problem, tile, firstBlock + i) + laneNumber();
+        weightStarts[i] = blockStart(problem, tile, firstBlock + i, BLOCK_QUADS) + laneNumber();
 
     Cursor cursor = firstCursor(problem, slice, laneSlot() * SLOT_QUADS);
     // Within a frame the weights are far off in memory, and each step would wait for its own. The first row of tiles

@@ -117,7 +117,7 @@ Packing fragmentPacking(const Instruction& instruction, const Operand& input) {
 }
 
 bool weightsHoldQuads(const Product& product) {
-    return !product.computed || product.computed->holdsVectorsAlong(4, 16 / product.input.elementBytes());
+    return !product.computed || product.computed->tensor.holdsVectorsAlong(4, 16 / product.input.elementBytes());
 }
 
 // The time of an FP32 product, over that of plain multiply-adds.
@@ -159,8 +159,10 @@ Workload workloadFor(const Products& products, const Instruction& instruction, c
     const double exchanging = instruction.kind == MatrixKind::Rdna3 ? 12 * quads : 0;
     const double multiplying = input.isHalf() ? 2 * words / rates.halves + exchanging
                                               : words * splitCost(rates) + 3.5 * fragments + 11.3 * quads;
-    const double gathering =
-        weightsHoldQuads(products[0]) ? 0 : 7.7 * shape.columnBlocks * instruction.stepChannelsOf(input);
+    const double gathering = products[0].isGathered ? 60 + 30 * pixelQuads
+                             : weightsHoldQuads(products[0])
+                                 ? 0
+                                 : 7.7 * shape.columnBlocks * instruction.stepChannelsOf(input);
     const double loading = stages > 0 ? 2.7 * quads + 37 * copies : 7.7 * quads + gathering;
     const double filtering = taps * (pixelQuads * (input.isHalf() ? 90 : 38) + 5.6);
     // Loads straight into registers take half of each cache line, and only a window's next tap wants the rest.
@@ -177,11 +179,14 @@ Workload workloadFor(const Products& products, const Instruction& instruction, c
     return workload;
 }
 
-std::vector<Configuration> offer(const Products& products, const DeviceTraits& traits) {
+std::vector<Configuration> offer(const Products& given, const DeviceTraits& traits) {
+    const std::optional<Products> loaded = traits.hasMatrixUnits ? inQuads(given) : std::nullopt;
+    if (!loaded)
+        return {};
+    const Products& products = *loaded;
     const Product& first = products[0];
     const Instruction instruction(traits);
-    if (!traits.hasMatrixUnits || !readsVectors(products, 16 / first.input.elementBytes()) ||
-        !(first.input.isHalf() || instruction.takesFloats()) ||
+    if (!(first.input.isHalf() || instruction.takesFloats()) ||
         (first.computed && (first.computed->tensor.type != first.input.type || instruction.isIntels())))
         return {};
     // Units that are no quicker than plain multiply-adds are left for tuning to try, as for FP32 on a GeForce.
@@ -218,7 +223,7 @@ std::vector<Configuration> offer(const Products& products, const DeviceTraits& t
         return offered;
     }
     // Only Ampere copies to local memory without waiting.
-    const bool mayStage = instruction.kind == MatrixKind::Ampere && !first.computed;
+    const bool mayStage = instruction.kind == MatrixKind::Ampere && !first.computed && !first.isGathered;
     for (const TileShape& shape : stagedShapes)
         for (int stages = 3; stages <= 4 && mayStage; ++stages)
             consider(shape, stages, 2);
@@ -227,7 +232,8 @@ std::vector<Configuration> offer(const Products& products, const DeviceTraits& t
     return offered;
 }
 
-Launch launch(const Products& products, const Defines& tunables, const DeviceTraits& traits) {
+Launch launch(const Products& given, const Defines& tunables, const DeviceTraits& traits) {
+    const Products products = inQuads(given).value();
     const TileShape shape{tunables["ROW_FRAGMENTS"], tunables["COLUMN_BLOCKS"], tunables["ROW_SUBGROUPS"],
                           tunables["COLUMN_SUBGROUPS"]};
     const Instruction instruction(traits);

@@ -16,6 +16,10 @@ inline Defines matrix(int rowFragments, int columnBlocks, int rowSubgroups, int 
             {"COLUMN_SUBGROUPS", columnSubgroups}, {"DEPTH_SPLIT", split},          {"STAGES", stages}};
 }
 
+inline Defines warpgroups(int columns, int count, int split, int stages) {
+    return {{"WARPGROUP_COLUMNS", columns}, {"WARPGROUPS", count}, {"DEPTH_SPLIT", split}, {"STAGES", stages}};
+}
+
 inline Defines direct(int rows, int vectors, const Target& target) {
     return {{"ROWS", rows}, {"VECTORS", vectors}, {"VECTOR", target.traits.vectorWidth}};
 }

@@ -109,7 +109,7 @@ Recipe referenceRecipe(const Job& job, const Defines& /*tunables*/, const Device
 
 Registration recurrenceRegistration() {
     Registration registration{&Recurrence::definition(), {residentFamily()}};
-    for (const auto kernel : {matrixKernel, tiledKernel, directKernel, innerProductKernel})
+    for (const auto kernel : {matrixKernel, warpgroupKernel, tiledKernel, directKernel, innerProductKernel})
         registration.families.push_back(familyAround("steps_", kernel(), offer, recipe));
     registration.families.push_back({"steps_reference", offerReference, referenceRecipe});
     return registration;

@@ -59,6 +59,7 @@ void sweepSteps(Sweep& sweep) {
     sweep.run("steps_tiled", tiled(16, 32, 4, 4, 16, 2), {clippedLstm(), twoWayLstm()});
     sweep.run("steps_matrix", matrix(2, 1, 1, 1, 2, 0), {gru()});
     sweep.run("steps_matrix", matrix(2, 1, 2, 1, 2, 4), {clippedLstm(), twoWayLstm()});
+    sweep.run("steps_warpgroup_matrix", warpgroups(32, 1, 1, 3), {twoWayLstm()});
     sweep.run("steps_inner_product", {{"ROWS", 1}}, {plain()});
 }
 
