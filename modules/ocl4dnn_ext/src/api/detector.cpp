@@ -168,9 +168,11 @@ private:
             batch.push_back(std::move(line_.front()));
             line_.pop_front();
         }
+        ++running_;
         lock.unlock();
         deliver(*runner, batch);
         lock.lock();
+        --running_;
         for (Waiting& each : batch)
             slots_.push_back(std::move(each.slot));
         giveBack(*runner);
@@ -215,7 +217,10 @@ private:
     void work() {
         Lock lock(mutex_);
         while (!isClosing_ || !line_.empty()) {
-            if (!line_.empty() && !idle_.empty() && borrowers_ == 0)
+            // While the device has work, a batch loses nothing by waiting to fill.
+            const bool isDue =
+                running_ == 0 ? !line_.empty() : static_cast<int>(line_.size()) >= settings_.largestBatch;
+            if (isDue && !idle_.empty() && borrowers_ == 0)
                 runHead(lock);
             else
                 work_.wait(lock);
@@ -255,6 +260,7 @@ private:
     std::vector<Slot> slots_;
     std::deque<Waiting> line_;
     std::vector<std::thread> workers_;
+    int running_ = 0;   // batches
     int borrowers_ = 0; // the workers pause for them
     bool isClosing_ = false;
 };

@@ -30,4 +30,11 @@ private:
     std::vector<std::shared_future<void>> running_;
 };
 
+// A Net may be left undestroyed, and a driver must not be at work while its statics are destroyed. A thread's own
+// objects go before those.
+inline void awaitBeforeExit(const std::shared_future<void>& errand) {
+    thread_local Errands beforeExit;
+    beforeExit.add(errand);
+}
+
 } // namespace cv::ocl4dnn_ext

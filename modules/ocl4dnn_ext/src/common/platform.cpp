@@ -69,6 +69,8 @@ std::ifstream openReplaceable(const fs::path& file) {
     }
 }
 
+void preferLargePages(void* /*start*/, size_t /*bytes*/) {}
+
 void discardPages(void* start, size_t bytes) {
     constexpr size_t page = 4096;
     if (std::align(page, page, start, bytes))
@@ -105,6 +107,12 @@ std::error_code replaceFile(const fs::path& old, const fs::path& replacement) {
 
 std::ifstream openReplaceable(const fs::path& file) {
     return std::ifstream(file, std::ios::binary);
+}
+
+void preferLargePages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    madvise(start, bytes, MADV_HUGEPAGE);
+#endif
 }
 
 void discardPages(void* start, size_t bytes) {

@@ -18,6 +18,8 @@ std::error_code replaceFile(const std::filesystem::path& old, const std::filesys
 // Opens a file that another process may be replacing. A failure leaves its cause in errno.
 std::ifstream openReplaceable(const std::filesystem::path& file);
 
+// A hint that these bytes will all be used, so that the system may back them with pages that are quicker to pin.
+void preferLargePages(void* start, size_t bytes);
 // Lets the system have the whole pages among these bytes. They stay allocated, but lose their contents.
 void discardPages(void* start, size_t bytes);
 

@@ -21,8 +21,8 @@ int requiredWidthOf(const Link& link) {
 // Plans chains whose work-groups have one size.
 class Planner {
 public:
-    Planner(const std::vector<Link>& links, const DeviceTraits& traits, DeviceFence fence, int groupSize)
-        : links_(links), traits_(traits), fence_(fence), groupSize_(groupSize) {
+    Planner(const std::vector<Link>& links, const DeviceTraits& traits, int groupSize)
+        : links_(links), traits_(traits), groupSize_(groupSize) {
         std::map<int, int> widths;
         for (const Link& link : links)
             if (const int width = requiredWidthOf(link); width > 0 && ++widths[width] > widths[width_])
@@ -44,8 +44,16 @@ public:
         plan_.defines = {{"CHAIN_SIZE", groupSize_},
                          {"CHAIN_QUADS", static_cast<int>(usedQuads_)},
                          {"CHAIN_WIDTH", width_},
-                         {fences[static_cast<int>(fence_)], 1}};
+                         {fences[static_cast<int>(traits_.fence)], 1}};
         return std::move(plan_);
+    }
+
+    bool canJoin(const Link& link) const {
+        // A larger layer hides its own launch, and is quicker with a unit's whole occupancy.
+        constexpr int mostWaves = 2;
+        const int budget = traits_.unit.registers / std::min(groupSize_, traits_.unit.workItems);
+        return link.registers <= budget && (requiredWidthOf(link) == 0 || requiredWidthOf(link) == width_) &&
+               link.workGroups <= std::int64_t{mostWaves} * slotsFor(link) * residentGroups();
     }
 
 private:
@@ -66,15 +74,7 @@ private:
             return slots;
         const size_t spareBytes = std::max<size_t>(traits_.localBytes, chainsOwnBytes) - chainsOwnBytes;
         const auto fitting = static_cast<int>(spareBytes / 16 / link.part.localQuads);
-        return std::min({slots, fitting, fence_ == DeviceFence::Nvidia ? nvidiaBarriers : slots == 1 ? 1 : 0});
-    }
-
-    bool canJoin(const Link& link) const {
-        // A larger layer hides its own launch, and is quicker with a unit's whole occupancy.
-        constexpr int mostWaves = 2;
-        const int budget = traits_.unit.registers / std::min(groupSize_, traits_.unit.workItems);
-        return link.registers <= budget && (requiredWidthOf(link) == 0 || requiredWidthOf(link) == width_) &&
-               link.workGroups <= std::int64_t{mostWaves} * slotsFor(link) * residentGroups();
+        return std::min({slots, fitting, traits_.fence == DeviceFence::Nvidia ? nvidiaBarriers : slots == 1 ? 1 : 0});
     }
 
     size_t endOfRun(size_t first) const {
@@ -123,7 +123,6 @@ private:
 
     const std::vector<Link>& links_;
     const DeviceTraits& traits_;
-    DeviceFence fence_;
     int groupSize_;
     int width_ = 0; // of the subgroups, if any link declares one
     ChainPlan plan_;
@@ -168,13 +167,24 @@ int ChainPlan::savedLaunches() const {
                            [](int total, const Chain& chain) { return total + chain.savedLaunches; });
 }
 
-ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits, DeviceFence fence) {
-    ChainPlan best;
+std::vector<int> chainSizesOn(const DeviceTraits& traits) {
+    std::vector<int> sizes;
     for (int size = 512; size >= traits.unit.issueWidth; size /= 2)
         if (size <= traits.largestGroup)
-            if (ChainPlan plan = Planner(links, traits, fence, size).plan();
-                plan.savedLaunches() > best.savedLaunches())
-                best = std::move(plan);
+            sizes.push_back(size);
+    return sizes;
+}
+
+bool suitsChain(const Launch& launch, int chainSize, const DeviceTraits& traits) {
+    const std::vector<Link> alone{{launch, {}}};
+    return Planner(alone, traits, chainSize).canJoin(alone[0]);
+}
+
+ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits) {
+    ChainPlan best;
+    for (const int size : chainSizesOn(traits))
+        if (ChainPlan plan = Planner(links, traits, size).plan(); plan.savedLaunches() > best.savedLaunches())
+            best = std::move(plan);
     return best;
 }
 

@@ -43,7 +43,13 @@ struct ChainPlan {
     int savedLaunches() const;
 };
 
+// The sizes that a chain's work-group may have, largest first.
+std::vector<int> chainSizesOn(const DeviceTraits& traits);
+
+// Whether the launch could be a stage of a chain of that size, as far as can be told before it is built.
+bool suitsChain(const Launch& launch, int chainSize, const DeviceTraits& traits);
+
 // The links must know their parts' local memory.
-ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits, DeviceFence fence);
+ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits);
 
 } // namespace cv::ocl4dnn_ext

@@ -19,7 +19,7 @@ bool passesProbe(Target& target) {
         launchOf({"probe_chain", {{"GROUP_SIZE", groupSize}}}, count / 2, {Arena(), byValue(first), byValue(count / 2)})
             .chainable();
     launch.repeats = turns;
-    const ChainPlan plan = planChains({{launch, target.argumentsOf(launch)}}, target.traits, target.fence);
+    const ChainPlan plan = planChains({{launch, target.argumentsOf(launch)}}, target.traits);
     if (plan.chains.empty())
         return false;
 

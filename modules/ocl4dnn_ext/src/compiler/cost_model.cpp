@@ -93,6 +93,11 @@ double boundMicroseconds(double operations, double bytes, const DeviceTraits& tr
            slowness / 4 * estimateStreaming(bytes, traits);
 }
 
+double stageMicroseconds(const DeviceTraits& traits) {
+    // Its ticket, its wait and its count each go to memory and back, through atomics or fences.
+    return 7.5 * memoryLatency / traits.megahertz;
+}
+
 double queueingMicroseconds(const DeviceTraits& traits) {
     // Longer kernels let the host get ahead, so in a whole network only part of the excess shows.
     constexpr double visibleShare = 0.6;

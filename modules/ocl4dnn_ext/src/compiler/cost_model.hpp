@@ -41,4 +41,7 @@ inline constexpr double longestLaunchMicroseconds = 100e3;
 // small kernels waits for and which device times leave out.
 double queueingMicroseconds(const DeviceTraits& traits);
 
+// What a stage of a chain takes, however little it does.
+double stageMicroseconds(const DeviceTraits& traits);
+
 } // namespace cv::ocl4dnn_ext

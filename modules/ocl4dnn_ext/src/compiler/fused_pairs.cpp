@@ -1,6 +1,7 @@
 #include "fused_pairs.hpp"
 
 #include "bundled_selection.hpp"
+#include "chain_selection.hpp"
 #include "common/side_by_side.hpp"
 #include "cost_model.hpp"
 #include "verdicts.hpp"
@@ -59,7 +60,13 @@ bool isQuickerFused(const Pair& pair, const Schedule& schedule, const std::vecto
     const Configuration& fused = *pair.ranking.first();
     const Configuration& first = *choices[pair.producer].first();
     const Configuration& second = *choices[pair.consumer].first();
-    if (fused.microseconds >= first.microseconds + second.microseconds + queueingMicroseconds(target.traits))
+    // Each time includes a launch, which a stage of a chain does without.
+    const DeviceTraits& traits = target.traits;
+    const bool areStages =
+        isChainable(schedule.jobs[pair.producer], first, traits) && isChainable(consumer, second, traits);
+    const double between =
+        areStages ? stageMicroseconds(traits) - traits.launchCycles / traits.megahertz : queueingMicroseconds(traits);
+    if (fused.microseconds >= first.microseconds + second.microseconds + between)
         return false;
     const Recipe& recipe = fused.outline(pair.fused, target.traits);
     if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(second.outline(consumer, target.traits)))

@@ -1,5 +1,6 @@
 #include "build_options.hpp"
 #include "opencl.hpp"
+#include "pinned_memory.hpp"
 #include "warpgroups.hpp"
 
 #include <algorithm>
@@ -77,21 +78,6 @@ cl::Program programFor(Device::State& state, const ProgramSource& source, const 
     state.programsInTheMaking.erase(key);
     state.programIsMade.notify_all();
     return state.programs.put(key, make.get_future().get());
-}
-
-std::shared_ptr<unsigned char> newPinnedMemory(const Device::State& state, size_t bytes) {
-    if (!state.traits.isCpu) {
-        try {
-            const auto buffer = std::make_shared<cl::Buffer>(state.context, CL_MEM_ALLOC_HOST_PTR, bytes);
-            void* memory = state.queue.enqueueMapBuffer(*buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-            return {static_cast<unsigned char*>(memory), [buffer, queue = state.queue()](unsigned char* mapped) {
-                        clEnqueueUnmapMemObject(queue, buffer->get(), mapped, 0, nullptr, nullptr);
-                        clFinish(queue);
-                    }};
-        } catch (const cl::Error&) { // NOLINT(bugprone-empty-catch): ordinary memory is only slower.
-        }
-    }
-    return {new unsigned char[bytes], std::default_delete<unsigned char[]>()};
 }
 
 } // namespace
@@ -211,7 +197,7 @@ std::shared_ptr<unsigned char> Device::allocatePinned(size_t bytes) {
     const std::shared_ptr<PinnedPool> pool = pinnedPool();
     PinnedPool::Block block = pool->take(bytes);
     if (!block.memory)
-        block.memory = newPinnedMemory(*state_, block.bytes);
+        block.memory = newPinnedMemory(*this, block.bytes);
     return {block.memory.get(), [block, owner = std::weak_ptr(pool)](unsigned char* /*memory*/) mutable {
                 if (const std::shared_ptr<PinnedPool> kept = owner.lock())
                     kept->giveBack(block);

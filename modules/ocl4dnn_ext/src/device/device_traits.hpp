@@ -92,6 +92,7 @@ struct DeviceTraits {
     Subgroups subgroups;
     bool hasMatrixUnits = false;
     bool hasWarpgroups = false;
+    DeviceFence fence = DeviceFence::None; // with one, plans try chains
 
     double peakOperationsPerMicrosecond() const { return 2.0 * multiplyAddsPerCycle * computeUnits * megahertz; }
 };

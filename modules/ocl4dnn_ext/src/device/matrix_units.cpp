@@ -63,6 +63,14 @@ MatrixInstruction matrixInstructionOf(const DriverReport& report) {
     return instruction;
 }
 
+double splitCost(const MatrixRates& rates) {
+    return 1 / rates.tf32 + 2 / rates.bfloats;
+}
+
+double handicapOf(const MatrixRates& rates, bool isHalf) {
+    return (isHalf ? rates.halves > 1 : splitCost(rates) < 1) ? 1 : 3;
+}
+
 bool includes(MatrixKind own, MatrixKind wanted) {
     return own == wanted || (own == MatrixKind::Ampere && wanted == MatrixKind::Turing);
 }

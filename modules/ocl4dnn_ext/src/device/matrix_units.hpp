@@ -12,6 +12,13 @@ MatrixInstruction matrixInstruction(MatrixKind kind);
 // The one that the device's architecture should have. A probe decides whether it works.
 MatrixInstruction matrixInstructionOf(const DriverReport& report);
 
+// The time of an FP32 product on the units, over that of plain multiply-adds.
+double splitCost(const MatrixRates& rates);
+
+// What to multiply an estimate by. Units that are no quicker than plain multiply-adds are left for tuning to try, as
+// for FP32 on a GeForce.
+double handicapOf(const MatrixRates& rates, bool isHalf);
+
 // Whether a device with the one can run the other as it is.
 bool includes(MatrixKind own, MatrixKind wanted);
 

@@ -13,8 +13,8 @@ PinnedPool::Block PinnedPool::take(size_t bytes) {
         if (each->bytes >= bytes && each->bytes / mostWaste <= bytes &&
             (best == blocks_.end() || each->bytes < best->bytes))
             best = each;
-    // Blocks come back when sizes vary, and then some room to grow saves later allocations. Pinning takes
-    // about 0.3 ms for each megabyte, which the present frame waits for.
+    // Blocks come back when sizes vary, and then some room to grow saves later allocations. The present frame
+    // waits while it is pinned, so it must be little.
     constexpr size_t mostRoom = 4 << 20;
     if (best == blocks_.end())
         return {nullptr, blocks_.empty() ? bytes : bytes + std::min(bytes / 2, mostRoom)};

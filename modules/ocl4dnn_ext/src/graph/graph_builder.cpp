@@ -110,6 +110,11 @@ Value GraphBuilder::ordered(const Value& value, const Shape& order) {
     return {known->second, value.shape, order};
 }
 
+Value GraphBuilder::copied(const Value& value, const Shape& order) {
+    const Value turned = ordered(value, order);
+    return add(Elementwise(), {turned}, turned.shape, turned.order);
+}
+
 Value GraphBuilder::reshaped(const Value& value, const Shape& shape) {
     return shape == value.shape ? value : reinterpreted(plain(value), shape, identityOrder(shape.size()));
 }

@@ -75,6 +75,8 @@ public:
 
     Value ordered(const Value& value, const Shape& order);
     Value plain(const Value& value) { return ordered(value, identityOrder(value.rank())); }
+    // As ordered(), but in memory of its own, and never as a strided view.
+    Value copied(const Value& value, const Shape& order);
     Value reshaped(const Value& value, const Shape& shape);
     // As reshaped(), but keeps the value's order where that moves no element. The result may have any order.
     Value regrouped(const Value& value, const Shape& shape);

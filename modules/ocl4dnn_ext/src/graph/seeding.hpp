@@ -30,7 +30,7 @@ inline void tame(Weights& weights) {
         std::vector<float> seeded(weights.size());
         std::generate(seeded.begin(), seeded.end(), [&] { return uniform(random, -0.05F, 0.05F); });
         weights = Weights(std::move(seeded));
-    } else if (std::any_of(weights.values().begin(), weights.values().end(), isWild)) {
+    } else if (!weights.areFinite() || isWild(weights.largest())) {
         std::vector<float> tamed = weights.values().copy();
         tame(tamed);
         weights = Weights(std::move(tamed));

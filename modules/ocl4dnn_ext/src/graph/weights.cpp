@@ -10,19 +10,16 @@
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
-namespace {
 
 // Shared by an array and all that are derived from it, so that it outlives each graph.
-struct Magnitudes {
+struct Weights::Extents {
     std::mutex mutex;
-    std::map<std::string, float> byDigest;
+    std::map<std::string, Extent> byDigest;
 };
-
-} // namespace
 
 struct Weights::State {
     size_t count = 0;
-    std::shared_ptr<Magnitudes> magnitudes = std::make_shared<Magnitudes>();
+    std::shared_ptr<Extents> extents = std::make_shared<Extents>();
     std::mutex mutex;
     Computation compute;
     std::vector<float> values;
@@ -57,7 +54,7 @@ Weights::Weights(Floats borrowed, std::shared_ptr<const void> owner) : Weights(b
 Weights Weights::derived(const std::string& recipe, size_t count, Computation compute) const {
     Weights result(count, std::move(compute));
     result.state_->digest = std::to_string(count) + ":" + digestOf(recipe + " of " + digest());
-    result.state_->magnitudes = state_->magnitudes;
+    result.state_->extents = state_->extents;
     return result;
 }
 
@@ -85,18 +82,20 @@ const std::string& Weights::digest() const {
     return state_->digest;
 }
 
-float Weights::largest() const {
-    Magnitudes& known = *state_->magnitudes;
+Weights::Extent Weights::extent() const {
+    Extents& known = *state_->extents;
     const std::string& name = digest();
     std::unique_lock lock(known.mutex);
-    if (const auto found = known.byDigest.find(name); found != known.byDigest.end())
-        return found->second;
+    if (const auto kept = known.byDigest.find(name); kept != known.byDigest.end())
+        return kept->second;
     lock.unlock();
-    float largest = 0;
-    for (const float value : values())
-        largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    Extent found;
+    for (const float value : values()) {
+        found.largest = std::isfinite(value) ? std::max(found.largest, std::abs(value)) : found.largest;
+        found.isFinite &= std::isfinite(value);
+    }
     lock.lock();
-    return known.byDigest[name] = largest;
+    return known.byDigest[name] = found;
 }
 
 std::string digestOfValues(const std::vector<float>& values) {

@@ -57,12 +57,21 @@ public:
     Floats values() const;
     const std::string& digest() const;
     // The largest finite magnitude.
-    float largest() const;
+    float largest() const { return extent().largest; }
+    bool areFinite() const { return extent().isFinite; }
     // Makes the next values() of borrowed weights throw EditedWeights if their owner has changed them.
     void suspectAnEdit() const;
 
 private:
+    struct Extent {
+        float largest = 0;
+        bool isFinite = true;
+    };
+    struct Extents;
     struct State;
+
+    Extent extent() const;
+
     std::shared_ptr<State> state_;
 };
 

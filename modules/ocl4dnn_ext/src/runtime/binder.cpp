@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "common/side_by_side.hpp"
 #include "compiler/bundled_selection.hpp"
+#include "compiler/chain_selection.hpp"
 #include "compiler/footprint.hpp"
 #include "compiler/fused_pairs.hpp"
 #include "compiler/verdicts.hpp"
@@ -148,6 +149,7 @@ std::vector<Choice> Binder::choose(Schedule& schedule, SelfCheck check) {
             precedents_.configurations.insert(first->text());
         applyBundle(jobs[job], target_, choices[job]);
     }
+    favourChains(jobs, choices, target_.traits);
     fitToDevice(schedule, choices, target_);
     const int earlierBars = bars_;
     keepFirstThatPass(jobs, choices, target_, check);

@@ -124,7 +124,7 @@ public:
     }
 
     void settle() override {
-        if (workspace_.occupant == this && runsOnDeviceAlone_ && target_.fence != DeviceFence::None) {
+        if (workspace_.occupant == this && runsOnDeviceAlone_ && target_.traits.fence != DeviceFence::None) {
             // A trial leaves the outputs unfinished, and the program may hold them.
             launchAndDeliver({}, [&] {
                 launches_.settle(arena());

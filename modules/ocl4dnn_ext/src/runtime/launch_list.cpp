@@ -33,7 +33,7 @@ struct LaunchList::Built {
 void LaunchList::add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written) {
     for (Kernel& kernel : target_.bind(recipe, arena))
         kernels_.push_back(std::move(kernel));
-    if (target_.fence == DeviceFence::None)
+    if (target_.traits.fence == DeviceFence::None)
         return;
     for (const Launch& launch : recipe.launches) {
         links_.emplace_back(launch, target_.argumentsOf(launch));
@@ -83,7 +83,7 @@ void LaunchList::startBuilding() {
         if (const size_t bytes = links[index].registers > 0 ? target_.device.localBytesOf(kernels_[index]) : 0;
             bytes > sizeof(float) * 4)
             links[index].part.localQuads = divideRoundingUp<size_t>(bytes, 16);
-    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits, target_.fence)});
+    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits)});
     if (built->plan.chains.empty())
         return;
     counters_ = target_.device.allocate(chainCounterBytes);
@@ -107,9 +107,7 @@ void LaunchList::startBuilding() {
     };
     building_ = std::async(std::launch::async | std::launch::deferred, build);
     target_.errands.add(building_);
-    // A Net may be left undestroyed, and a driver must not be compiling while its statics are. These go before them.
-    thread_local Errands beforeExit;
-    beforeExit.add(building_);
+    awaitBeforeExit(building_);
 }
 
 void LaunchList::adopt(const Buffer& arena) {
@@ -138,7 +136,7 @@ void LaunchList::adopt(const Buffer& arena) {
         }
         // A CPU gains nothing, and has chains only to test them.
         if (const double time = microsecondsOf(tried);
-            time < best + hostRelief * chain.savedLaunches || target_.fence == DeviceFence::Coherent) {
+            time < best + hostRelief * chain.savedLaunches || target_.traits.fence == DeviceFence::Coherent) {
             best = time;
             kept = std::move(tried);
         }

@@ -50,7 +50,7 @@ Target targetFor(const Options& options, Device& device, const FamilyTable& fami
     if (!isSwitchedOff("OPENCV_OCL4DNN_CALIBRATION"))
         target.calibrate(cacheFolder);
     if (!target.bundle && !isSwitchedOff("OPENCV_OCL4DNN_CHAINS"))
-        target.fence = deviceFenceOf(device, target.traits);
+        target.traits.fence = deviceFenceOf(device, target.traits);
     return target;
 }
 

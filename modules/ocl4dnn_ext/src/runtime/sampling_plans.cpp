@@ -10,7 +10,7 @@ namespace cv::ocl4dnn_ext {
 SamplingPlans::SamplingPlans(const Options& options, Device& device, Binder::ChoiceObserver observer)
     : options_(options), target_(targetFor(options, device)) {
     // It runs a few dozen frames in all, so what a plan costs to make counts for more than its speed.
-    target_.fence = DeviceFence::None;
+    target_.traits.fence = DeviceFence::None;
     target_.sparesMemory = true;
     binder_.observeChoices(std::move(observer));
 }

@@ -6,55 +6,68 @@
 #include "test_bench.hpp"
 
 #include <map>
+#include <mutex>
 #include <set>
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-// A bench, and the job that a verdict from it speaks of.
-struct Trial {
-    Trial(Job checked, Target& target) : job(std::move(checked)), bench(job, target) {}
-
-    Job job;
-    TestBench bench;
-};
-
 // A GPU's compiler can work on several programs at once, at least in part, and the checks run meanwhile.
-std::future<void> buildAhead(std::vector<Launch> launches, Target& target) {
-    if (target.traits.isCpu || launches.size() < 2)
+std::future<void> buildAhead(std::vector<ProgramSource> programs, Target& target) {
+    if (programs.size() < 2)
         return {};
-    return std::async([launches = std::move(launches), &target] {
-        sideBySide(launches.size(), 1, [&](size_t index) {
+    return std::async([programs = std::move(programs), &target] {
+        sideBySide(programs.size(), 1, [&](size_t index) {
             try {
-                target.device.makeKernel(launches[index].program, target.programs, 1, {});
+                target.device.makeKernel(programs[index], target.programs, 1, {});
             } catch (const DeviceError&) { // NOLINT(bugprone-empty-catch): its check builds it again, and reports.
             }
         });
     });
 }
 
-// `prepared` may hold a trial for the first configuration.
-Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck check,
-                       std::unique_ptr<Trial> prepared) {
+// Stand-ins are small, and most of their time is the host's. This only stores passes: a failure is left for the job's
+// own turn to find and report.
+void checkStandInsAhead(const std::vector<Job>& jobs, std::vector<Choice>& choices, const std::vector<size_t>& wanted,
+                        Target& target) {
+    std::mutex storing;
+    sideBySide(wanted.size(), 1, [&](size_t place) {
+        // A network's last jobs have the most weights, and so take longest.
+        const size_t index = wanted[wanted.size() - 1 - place];
+        const Configuration& first = *choices[index].first();
+        if (storedVerdict(jobs[index], first.outline(jobs[index], target.traits), target))
+            return;
+        const std::optional<Job> standIn = standInFor(jobs[index], first, target);
+        if (!standIn)
+            return;
+        TestBench bench(*standIn, target);
+        if (const Verdict verdict = bench.check(first); verdict.passed) {
+            choices[index].data = bench.data();
+            const std::lock_guard lock(storing);
+            storeVerdict(*standIn, first, verdict, target);
+        }
+    });
+}
+
+Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck check) {
     const std::vector<Configuration> ranked = std::exchange(choice.configurations, {});
     std::map<const Family*, int> failures;
     std::set<std::string> tried;
     std::vector<std::tuple<Job, const Configuration*, Verdict>> newVerdicts;
     for (const Configuration& configuration : ranked) {
-        std::unique_ptr<Trial> trial = std::exchange(prepared, nullptr);
         if ((failures[configuration.family] >= mostFailuresInFamily && configuration.microseconds < lastResort) ||
             !tried.insert(configuration.text()).second)
             continue;
         std::optional<Verdict> verdict = storedVerdict(job, configuration.outline(job, target.traits), target);
         if (!verdict && check == SelfCheck::Run) {
-            if (!trial)
-                trial = std::make_unique<Trial>(standInFor(job, configuration, target).value_or(job), target);
-            verdict = trial->bench.check(configuration);
+            const Job checked = standInFor(job, configuration, target).value_or(job);
+            TestBench bench(checked, target);
+            verdict = bench.check(configuration);
             if (verdict->passed && !hasEverPassed(configuration.outline(job, target.traits), target))
                 verdict = checkRanges(job, configuration, target);
-            newVerdicts.emplace_back(trial->job, &configuration, *verdict);
-            choice.data = trial->bench.data();
+            newVerdicts.emplace_back(checked, &configuration, *verdict);
+            choice.data = bench.data();
         }
         if (!verdict || verdict->passed) {
             choice.configurations = {configuration};
@@ -76,13 +89,14 @@ Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck 
 } // namespace
 
 Choice firstThatPasses(const Job& job, Choice choice, Target& target) {
-    return firstThatPasses(job, std::move(choice), target, SelfCheck::Run, nullptr);
+    return firstThatPasses(job, std::move(choice), target, SelfCheck::Run);
 }
 
 void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choices, Target& target, SelfCheck check) {
-    std::map<size_t, std::unique_ptr<Trial>> undecided;
-    std::set<std::string> preparedPrograms;
-    std::vector<Launch> unchecked;
+    std::vector<size_t> undecided;
+    std::vector<size_t> onNewPaths;
+    std::vector<ProgramSource> toBuild;
+    std::set<std::string> seen;
     for (size_t index = 0; index < jobs.size(); ++index) {
         const Configuration* first = choices[index].first();
         if (!first)
@@ -93,18 +107,22 @@ void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choice
             choices[index].configurations.resize(1);
             continue;
         }
-        // Stand-ins are small, so the host can seed them all at once. One for each program is often enough.
-        std::unique_ptr<Trial>& trial = undecided[index];
-        if (verdict || check != SelfCheck::Run || !preparedPrograms.insert(programsOf(recipe)).second)
+        undecided.push_back(index);
+        // A CPU's cores would only take turns with each other.
+        if (verdict || check != SelfCheck::Run || target.traits.isCpu)
             continue;
-        if (std::optional<Job> standIn = standInFor(jobs[index], *first, target))
-            trial = std::make_unique<Trial>(std::move(*standIn), target);
-        else
-            unchecked.insert(unchecked.end(), recipe.launches.begin(), recipe.launches.end());
+        if (!hasEverPassed(recipe, target)) {
+            for (const Launch& launch : recipe.launches)
+                if (seen.insert(launch.program.key()).second)
+                    toBuild.push_back(launch.program);
+        } else if (seen.insert(describe(jobs[index])).second) {
+            onNewPaths.push_back(index);
+        }
     }
-    const std::future<void> building = buildAhead(std::move(unchecked), target);
-    for (auto& [index, trial] : undecided)
-        choices[index] = firstThatPasses(jobs[index], std::move(choices[index]), target, check, std::move(trial));
+    const std::future<void> building = buildAhead(std::move(toBuild), target);
+    checkStandInsAhead(jobs, choices, onNewPaths, target);
+    for (const size_t index : undecided)
+        choices[index] = firstThatPasses(jobs[index], std::move(choices[index]), target, check);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,6 +1,6 @@
 #include "tuner.hpp"
 
-#include "compiler/selection.hpp"
+#include "compiler/chain_selection.hpp"
 #include "compiler/verdicts.hpp"
 #include "fewest_programs.hpp"
 #include "store/migration.hpp"
@@ -157,8 +157,14 @@ private:
                 continue;
             sharing.push_back(&search);
             times.emplace_back();
-            for (const auto& [program, configuration] : search.passed)
-                times.back()[program] = search.repeats * search.times.at(configuration->text());
+            const auto chains = [&](const auto& each) {
+                return isChainable(*search.job, *each.second, target_.traits);
+            };
+            const bool someChain = std::any_of(search.passed.begin(), search.passed.end(), chains);
+            for (const auto& each : search.passed) {
+                const double launching = someChain && !chains(each) ? chainingMicroseconds(target_.traits) : 0;
+                times.back()[each.first] = search.repeats * (search.times.at(each.second->text()) + launching);
+            }
         }
         const std::set<std::string> programs = fewestPrograms(times, slack);
         for (size_t index = 0; index < sharing.size(); ++index) {

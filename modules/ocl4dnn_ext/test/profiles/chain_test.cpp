@@ -21,9 +21,9 @@ protected:
         dnn::Net net = builder.build();
         accelerate(net, options);
         Target& target = sessionOf(net)->engine()->target();
-        if (target.fence != DeviceFence::None)
+        if (target.traits.fence != DeviceFence::None)
             return net;
-        target.fence = DeviceFence::Coherent;
+        target.traits.fence = DeviceFence::Coherent;
         target.traits.computeUnits = 64;
         // PoCL miscompiles a barrier within a switch. Intel's runtime runs such stages, in .ci/other_runtimes.
         if (target.device.identity().driver.find("Portable") != std::string::npos)
@@ -92,7 +92,8 @@ TEST_F(Chains, GiveTheSameBitsAtEachFrameAndInAnotherArena) {
 
 TEST_F(Chains, RunTheStepsOfARecurrence) {
     NetBuilder builder;
-    options.subgroups = Engine(Options()).target().fence != DeviceFence::None; // a CPU emulates them with barriers
+    options.subgroups =
+        Engine(Options()).target().traits.fence != DeviceFence::None; // a CPU emulates them with barriers
     builder.add("AbsVal", "size", {support::addLstm(builder, "cells", builder.input(), {8, 200, 2})});
     dnn::Net net = chained(builder, support::randomTensor({7, 2, 8}));
     EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({7, 2, 8}, 2)), "");

@@ -65,6 +65,7 @@ inline std::map<std::string, DriverReport> realDevices() {
         {"t4",               cuda,      "Tesla T4",                   40,  1590, 1024, 48,  false, 32, 75},
         {"rtx_3060",         cuda,      "NVIDIA GeForce RTX 3060",    28,  1777, 1024, 48,  false, 32, 86},
         {"rtx_4090",         cuda,      "NVIDIA GeForce RTX 4090",    128, 2520, 1024, 48,  false, 32, 89},
+        {"h100",             cuda,      "NVIDIA H100 80GB HBM3",      132, 1980, 1024, 48,  false, 32, 90},
         {"b200",             cuda,      "NVIDIA B200",                148, 1965, 1024, 48,  false, 32, 100},
 
         {"rx_580",           oldRocm,   "gfx803",                     36,  1411, 256,  64,  false, 64},

@@ -2,8 +2,14 @@
 #include "planning.hpp"
 #include "real_devices.hpp"
 
+#include "api/stub_net.hpp"
+#include "compiler/chain_plan.hpp"
+#include "compiler/chain_selection.hpp"
+#include "compiler/fused_pairs.hpp"
 #include "device/abilities.hpp"
 #include "device/profiles.hpp"
+#include "device/warpgroups.hpp"
+#include "ops/optimize.hpp"
 #include "store/configuration_cache.hpp"
 #include "support/seeded_networks.hpp"
 
@@ -58,6 +64,7 @@ constexpr Expected expectations[] = {
     {"t4",              "tiled",    "matrix",   Lanes::Nvidia,         32, false, 8.1},
     {"rtx_3060",        "tiled",    "matrix",   Lanes::Nvidia,         32, false, 12.7},
     {"rtx_4090",        "tiled",    "matrix",   Lanes::Nvidia,         32, false, 82.6},
+    {"h100",            "warpgroup_matrix", "warpgroup_matrix", Lanes::Nvidia, 32, false, 66.9},
     {"b200",            "matrix",   "matrix",   Lanes::Nvidia,         32, false, 74.5},
     {"rx_580",          "tiled",    "tiled",    Lanes::Amd,            64, false, 6.5},
     {"rx_580_windows",  "tiled",    "tiled",    Lanes::Khronos,        64, false, 6.2},
@@ -120,7 +127,8 @@ TEST(RealDevices, GetTheirMatrixInstructions) {
         {"t4", MatrixKind::Turing},        {"rtx_3060", MatrixKind::Ampere},  {"rtx_4090", MatrixKind::Ampere},
         {"b200", MatrixKind::Ampere},      {"rx_7700_xt", MatrixKind::Rdna3}, {"strix_halo", MatrixKind::Rdna3},
         {"rx_9070_xt", MatrixKind::Rdna4}, {"mi100", MatrixKind::Cdna},       {"mi250x", MatrixKind::Cdna},
-        {"arc_a750", MatrixKind::Arc},     {"arc_b580", MatrixKind::Xe2},     {"lunar_lake", MatrixKind::Xe2}};
+        {"arc_a750", MatrixKind::Arc},     {"arc_b580", MatrixKind::Xe2},     {"lunar_lake", MatrixKind::Xe2},
+        {"h100", MatrixKind::Ampere}};
     for (const auto& [key, report] : realDevices()) {
         const DeviceTraits traits = abilitiesOf(absentDevice(report));
         EXPECT_EQ(traits.hasMatrixUnits ? traits.matrixInstruction.kind : MatrixKind::None, kinds[key]) << key;
@@ -177,6 +185,34 @@ TEST(RealDevices, FindTuningStoredUnderTheDriversName) {
     EXPECT_EQ(tunedOn("adreno_650"), "own");
     EXPECT_EQ(tunedOn("adreno_530"), "earlier");
     EXPECT_EQ(tunedOn("adreno_750"), "");
+}
+
+TEST(Hopper, GetsItsInstructionsBackFromTheComments) {
+    const std::string hidden = ".target sm_90, texmode_independent\n/*@wgmma.fence.sync.aligned;@*/ /* other */";
+    const Bytes opened = withHopperInstructions({hidden.begin(), hidden.end()});
+    EXPECT_EQ(std::string(opened.begin(), opened.end()),
+              ".target sm_90a, texmode_independent\n   wgmma.fence.sync.aligned;    /* other */");
+}
+
+TEST(Hopper, ChoosesSmallLayersKernelsSoThatOneChainHoldsThemAll) {
+    const Target target = targetFor({}, absentDevice(realDevice("h100")));
+    dnn::Net net = support::squeezeNet().build();
+    const std::unique_ptr<Reader> model = modelOf(net);
+    Graph graph =
+        model->requestFor({Format{{1, 3, 160, 160}}}, net.getUnconnectedOutLayers()).makeGraph(Processor::Device);
+    optimize(graph, ElementType::Float32);
+    Schedule schedule = place(std::move(graph));
+    std::vector<Choice> choices = fuseAndRank(schedule, target);
+    const auto misfitsOf = [&](int chainSize) {
+        int count = 0;
+        for (size_t job = 0; job < choices.size(); ++job)
+            count += !suitsChain(choices[job].first()->outline(schedule.jobs[job], target.traits).launches.back(),
+                                 chainSize, target.traits);
+        return count;
+    };
+    ASSERT_GT(std::min(misfitsOf(512), misfitsOf(256)), 0);
+    favourChains(schedule.jobs, choices, target.traits);
+    EXPECT_EQ(std::min(misfitsOf(512), misfitsOf(256)), 0);
 }
 
 void expectMatrixUnitsOnlyForHalves(const support::NetBuilder& builder, const support::Names& largeLayers) {

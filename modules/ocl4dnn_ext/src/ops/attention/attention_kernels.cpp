@@ -138,12 +138,13 @@ std::vector<Configuration> offerMatrix(const Job& job, const DeviceTraits& trait
         !holdsQuads(1, 2) || !holdsQuads(2, 3))
         return {};
     constexpr int mostRegisters = 240;
+    const double handicap = handicapOf(traits.matrixInstruction.rates, queries.isHalf());
     std::vector<Configuration> offered;
-    for (const auto& [querySubgroups, split] : {std::pair(4, 1), {2, 2}, {1, 4}, {1, 8}, {1, 16}})
+    for (const auto& [querySubgroups, split] : {std::pair(4, 1), {2, 2}, {1, 4}, {1, 8}})
         if (const Workload workload = matrixWorkload(task, querySubgroups, split);
             fitsOn(traits, workload) && workload.registers <= mostRegisters)
-            offered.push_back(
-                {{{"QUERY_SUBGROUPS", querySubgroups}, {"KEY_SPLIT", split}}, estimateMicroseconds(workload, traits)});
+            offered.push_back({{{"QUERY_SUBGROUPS", querySubgroups}, {"KEY_SPLIT", split}},
+                               handicap * estimateMicroseconds(workload, traits)});
     return offered;
 }
 

@@ -199,8 +199,7 @@ Value laidOut(const Value& weights, GraphBuilder& builder) {
     constexpr int fewestWorthACopy = 1 << 10;
     if (weights.rank() != 4 || weights.shape[1] > fewChannels || elementCount(weights.shape) < fewestWorthACopy)
         return weights;
-    const Value turned = builder.ordered(weights, {2, 3, 1, 0});
-    return builder.add(Elementwise(), {turned}, turned.shape, turned.order);
+    return builder.copied(weights, {2, 3, 1, 0});
 }
 
 // Windows that do not overlap, as the pixels of an image with a channel for each of their elements.

@@ -40,7 +40,13 @@ KERNEL rank_detections(__global float* arena, DetectionArguments detection) {
     const int searcher = get_local_id(0) / SLOTS;
     const int image = list / detection.classes;
     const int label = list % detection.classes;
-    const bool exists = slot < survivorCount(arena, detection, list);
+    const int survivors = survivorCount(arena, detection, list);
+    const int end = detection.images * detection.rowsPerImage * DETECTION_ROW;
+    // Most work-groups have no survivor to place, and no row to clear.
+    if ((int)get_group_id(0) % groupsPerList * SLOTS >= survivors &&
+        (int)get_group_id(0) >= DIVIDE_ROUNDING_UP(end, GROUP_SIZE))
+        return;
+    const bool exists = slot < survivors;
     const float score = exists ? keptScoresOf(arena, detection, list)[slot] : 0;
     const float4 box = exists ? keptBoxesOf(arena, detection, list)[slot] : (float4)0;
 
@@ -71,7 +77,6 @@ KERNEL rank_detections(__global float* arena, DetectionArguments detection) {
         row[2] = score;
         vstore4(box, 0, row + 3);
     }
-    const int end = detection.images * detection.rowsPerImage * DETECTION_ROW;
     for (int i = total * DETECTION_ROW + get_global_id(0); i < end; i += get_global_size(0))
         rows[i] = 0;
     if (get_global_id(0) == 0)

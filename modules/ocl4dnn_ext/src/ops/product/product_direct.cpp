@@ -75,8 +75,8 @@ double estimate(const Products& products, const Defines& tunables, const DeviceT
         workload.perTurn = {
             rows * vectors * vector + 4.0 * (rows + (2 + extraWeightLoads(products, vector)) * vectors) + perTap,
             hasFewChannels(products) ? 0.1 : 0.5, hasFewChannels(products) ? 0 : 3 * (2.0 * rows + vectors * vector)};
-        // There each input has an address and a condition of its own.
-        if (hasFewChannels(products))
+        // Each input of such a window has an address and a condition of its own.
+        if (hasFewChannels(products) && products[0].taps > 1)
             workload.perTurn.instructions *= 1.7;
         workload.once = {20.0 * rows + stores, 2, 4.0 * rows * vectors * vector * vectors};
     }

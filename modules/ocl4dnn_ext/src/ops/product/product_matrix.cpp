@@ -120,11 +120,6 @@ bool weightsHoldQuads(const Product& product) {
     return !product.computed || product.computed->tensor.holdsVectorsAlong(4, 16 / product.input.elementBytes());
 }
 
-// The time of an FP32 product, over that of plain multiply-adds.
-double splitCost(const MatrixRates& rates) {
-    return 1 / rates.tf32 + 2 / rates.bfloats;
-}
-
 // The counts are fitted to Ampere's instruction, and scaled by the sizes and rates of the others.
 Workload workloadFor(const Products& products, const Instruction& instruction, const TileShape& shape, int split,
                      int stages) {
@@ -189,9 +184,7 @@ std::vector<Configuration> offer(const Products& given, const DeviceTraits& trai
     if (!(first.input.isHalf() || instruction.takesFloats()) ||
         (first.computed && (first.computed->tensor.type != first.input.type || instruction.isIntels())))
         return {};
-    // Units that are no quicker than plain multiply-adds are left for tuning to try, as for FP32 on a GeForce.
-    const bool isQuicker = first.input.isHalf() ? instruction.rates.halves > 1 : splitCost(instruction.rates) < 1;
-    const double handicap = isQuicker ? 1 : 3;
+    const double handicap = handicapOf(instruction.rates, first.input.isHalf());
     std::vector<Configuration> offered;
     const auto consider = [&](const TileShape& shape, int stages, int mostSlices) {
         for (int split = 1; split <= mostSlices; split *= 2) {

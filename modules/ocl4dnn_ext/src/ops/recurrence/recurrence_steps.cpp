@@ -77,9 +77,14 @@ Product productOf(const Job& job) {
 
 std::vector<Configuration> offer(const ProductKernel& kernel, const Job& job, const DeviceTraits& traits) {
     std::vector<Configuration> offered = kernel.offer({productOf(job)}, traits);
-    // No step is quicker than the host can queue it.
-    for (Configuration& each : offered)
-        each.microseconds = (Sequence(job).steps + 1) * std::hypot(each.microseconds, traits.launchInterval);
+    for (Configuration& each : offered) {
+        // Short steps become a chain's stages. Otherwise none is quicker than the host can queue it.
+        const bool isChained =
+            traits.fence != DeviceFence::None && !traits.isCpu && each.microseconds < traits.launchInterval;
+        const double stage = each.microseconds - traits.launchCycles / traits.megahertz + stageMicroseconds(traits);
+        each.microseconds =
+            (Sequence(job).steps + 1) * (isChained ? stage : std::hypot(each.microseconds, traits.launchInterval));
+    }
     return offered;
 }
 

@@ -64,10 +64,9 @@ Value gradientOfMatrix(const Value& inputs, const Value& gradient, GraphBuilder&
         };
         return builder.reshaped(summedInParts(asImage(inputs), asImage(gradient), {}, builder), shape);
     }
-    // Those want each side's rows adjacent. A copy makes sure of it, where a view would not.
+    // Those want each side's rows adjacent.
     const auto byRows = [&](const Value& matrix) {
-        const Value turned = builder.plain(GraphBuilder::transposed(matrix, {1, 0}));
-        return builder.add(Elementwise(), {turned}, turned.shape, turned.order);
+        return builder.copied(GraphBuilder::transposed(matrix, {1, 0}), {0, 1});
     };
     return timesTensor(byRows(gradient), GraphBuilder::transposed(byRows(inputs), {1, 0}), shape, builder);
 }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "selection.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+// Whether it can be a stage of the largest chains, on a GPU that has them.
+bool isChainable(const Job& job, const Configuration& configuration, const DeviceTraits& traits);
+// What such a stage saves over a launch.
+double chainingMicroseconds(const DeviceTraits& traits);
+
+// All of a plan's chains have work-groups of one size, which limits their stages' sizes and registers. This picks the
+// size, and puts configurations that suit it first where the cost model finds that cheaper than a launch.
+void favourChains(const std::vector<Job>& jobs, std::vector<Choice>& choices, const DeviceTraits& traits);
+
+} // namespace cv::ocl4dnn_ext
