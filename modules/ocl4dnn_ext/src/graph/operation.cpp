@@ -25,6 +25,10 @@ Task Definition::cropped(const Task& task, int /*images*/, int /*rows*/) const {
     return task;
 }
 
+std::optional<Task> Definition::onTwoImages(const Task& /*task*/) const {
+    return std::nullopt;
+}
+
 std::optional<Task> Definition::fused(const Task& /*producer*/, const Task& /*consumer*/) const {
     return std::nullopt;
 }

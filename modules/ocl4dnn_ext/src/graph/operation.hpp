@@ -103,6 +103,8 @@ public:
 
     // The same work on at most that many images and rows, for a quicker self-check.
     virtual Task cropped(const Task& task, int images, int rows) const;
+    // The work of one image on two, so that a program's first check also serves later batches.
+    virtual std::optional<Task> onTwoImages(const Task& task) const;
     virtual CheckRules checkRules(const Task& /*task*/) const { return {}; }
     // Replaces weights for which no result would be right.
     virtual void tameWeights(Task& /*task*/) const {}

@@ -50,6 +50,23 @@ void checkStandInsAhead(const std::vector<Job>& jobs, std::vector<Choice>& choic
     });
 }
 
+// While a GPU waits for its compiler anyway. Or else a network's first batch would check every program again, which is
+// also where a failure here is left to show.
+std::optional<Job> passingBatch(const Job& job, const Configuration& configuration, Target& target) {
+    constexpr int rows = 3;
+    const Definition& definition = job.task().definition();
+    const std::optional<Task> task = target.traits.isCpu || job.tasks.size() > 1
+                                         ? std::nullopt
+                                         : definition.onTwoImages(definition.cropped(job.task(), 1, rows));
+    if (!task)
+        return std::nullopt;
+    const Job batch{{*task}, job.layers};
+    const bool passes = programsOf(configuration.recipe(batch, target.traits)) ==
+                            programsOf(configuration.outline(job, target.traits)) &&
+                        TestBench(batch, target).check(configuration).passed;
+    return passes ? std::optional(batch) : std::nullopt;
+}
+
 Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck check) {
     const std::vector<Configuration> ranked = std::exchange(choice.configurations, {});
     std::map<const Family*, int> failures;
@@ -64,8 +81,12 @@ Choice firstThatPasses(const Job& job, Choice choice, Target& target, SelfCheck 
             const Job checked = standInFor(job, configuration, target).value_or(job);
             TestBench bench(checked, target);
             verdict = bench.check(configuration);
-            if (verdict->passed && !hasEverPassed(configuration.outline(job, target.traits), target))
+            if (verdict->passed && !hasEverPassed(configuration.outline(job, target.traits), target)) {
                 verdict = checkRanges(job, configuration, target);
+                if (const std::optional<Job> batch =
+                        verdict->passed ? passingBatch(job, configuration, target) : std::nullopt)
+                    newVerdicts.emplace_back(*batch, &configuration, *verdict);
+            }
             newVerdicts.emplace_back(checked, &configuration, *verdict);
             choice.data = bench.data();
         }
@@ -119,7 +140,7 @@ void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choice
             onNewPaths.push_back(index);
         }
     }
-    const std::future<void> building = buildAhead(std::move(toBuild), target);
+    [[maybe_unused]] const std::future<void> building = buildAhead(std::move(toBuild), target);
     checkStandInsAhead(jobs, choices, onNewPaths, target);
     for (const size_t index : undecided)
         choices[index] = firstThatPasses(jobs[index], std::move(choices[index]), target, check);

@@ -83,6 +83,16 @@ TEST_P(Sizes, ANewOneMovesNoWeightsAndRepeatsNoCheck) {
     EXPECT_GE(unchecked, 16);
 }
 
+TEST_P(Sizes, AConvolutionsFirstCheckAlsoServesABatch) {
+    run(1, 19);
+    const std::filesystem::directory_iterator files(cache / "ocl4dnn_ext" / "verdict");
+    const auto coversBatches = [](const auto& file) {
+        const std::string text = support::readText(file.path());
+        return text.find("taps along x") != std::string::npos && text.find("input axis 0") != std::string::npos;
+    };
+    EXPECT_TRUE(std::any_of(begin(files), end(files), coversBatches));
+}
+
 TEST_P(Sizes, CyclingThroughThemBindsEachOnceAndKeepsOneArena) {
     size_t largestArena = 0;
     for (int batch = 1; batch <= 32; ++batch) {
@@ -108,12 +118,12 @@ TEST_P(Sizes, MemoryShrinksOnceALargeOneIsForgotten) {
 }
 
 TEST_P(Sizes, AKernelThatFailsAtANewOneLeavesTheEarlierOnes) {
-    run(1, 19);
+    run(1, 21);
     const std::string kernel = engine::report(net).steps.front().kernel;
     settings().brokenKernel = kernel.substr(0, kernel.find(' '));
     settings().symptom = "wrong";
-    run(2, 19);
-    run(1, 19);
+    run(1, 19); // an odd number of pixels, so the first partial tile
+    run(1, 21);
     EXPECT_NE(engine::report(net).steps.front().kernel, kernel);
 }
 

@@ -173,6 +173,19 @@ class ConvolutionDefinition final : public Definition {
         return part;
     }
 
+    std::optional<Task> onTwoImages(const Task& task) const override {
+        // Two outputs may be parts of one tensor, and would then overlap.
+        if (task.outputs.size() > 1 || task.outputs[0].shape[0] > 1)
+            return std::nullopt;
+        constexpr int widestVector = 16;
+        Task both = task;
+        for (Operand* image : {&both.inputs.front(), &both.outputs.front()}) {
+            image->strides[0] = image->isDense() ? image->span() : roundUp(image->span(), widestVector);
+            image->shape[0] = 2;
+        }
+        return both;
+    }
+
     CheckRules checkRules(const Task& task) const override {
         const Convolution& convolution = *task.as<Convolution>();
         const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();

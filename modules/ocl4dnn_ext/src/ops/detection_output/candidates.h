@@ -77,10 +77,10 @@ INLINE int collectCandidates(__local Selection* selection, __global ulong* keys,
 // The keys in all digits above this one, added up by runs.
 INLINE int countAbove(const __local Selection* selection, int digit) {
     int above = 0;
-    for (int i = 0; i < RUN; ++i) {
-        above += i > digit / RUN ? selection->runs[i] : 0;
-        above += i > digit % RUN ? selection->histogram[digit / RUN * RUN + i] : 0;
-    }
+    for (int run = digit / RUN + 1; run < DIGITS / RUN; ++run)
+        above += selection->runs[run];
+    for (int higher = digit + 1; higher % RUN != 0; ++higher)
+        above += selection->histogram[higher];
     return above;
 }
 

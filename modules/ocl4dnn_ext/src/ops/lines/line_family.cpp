@@ -44,6 +44,8 @@ double estimate(const LineArguments& lines, const Defines& tunables, const Devic
     workload.once = {40 + std::log2(team) * (tunables["LANES"] != 0 ? 8 : 30), 1};
     if (const int held = tunables["HELD"]; held > 0) {
         workload.registers = 24 + 4 * held;
+        // Beyond a dozen, Intel's compiler keeps each element's addresses too.
+        workload.mostRegisters = held > 12 ? 24 + 8 * held : 0;
         workload.meanTurns = workload.mostTurns = held;
         workload.perTurn.waits = 0;
         // None of its code runs twice, so it also waits for its instructions.
