@@ -38,6 +38,8 @@ function(hook_dnn module drop_in_folder)
   set_property(SOURCE "${original}" TARGET_DIRECTORY opencv_dnn PROPERTY HEADER_FILE_ONLY ON)
   set_property(SOURCE "${copy}" TARGET_DIRECTORY opencv_dnn
     PROPERTY INCLUDE_DIRECTORIES "${OPENCV_MODULE_opencv_dnn_LOCATION}/src")
+  set_property(SOURCE "${hook}" TARGET_DIRECTORY opencv_dnn
+    PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/src")
   set_property(TARGET opencv_dnn APPEND PROPERTY SOURCES "${copy}" "${hook}")
   if(BUILD_SHARED_LIBS)
     set_property(SOURCE "${hook}" TARGET_DIRECTORY opencv_dnn

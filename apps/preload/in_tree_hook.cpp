@@ -1,8 +1,8 @@
 #include "in_tree_hook.hpp"
 
-#include <opencv2/core/utils/logger.hpp>
+#include "common/switches.hpp"
 
-#include <cstdlib>
+#include <opencv2/core/utils/logger.hpp>
 
 #ifdef OCL4DNN_MODULE_FILE
 #include <dlfcn.h>
@@ -30,16 +30,10 @@ DropIn* load() {
 }
 #endif
 
-bool isSwitchedOff() {
-    const char* variable = std::getenv("OPENCV_OCL4DNN_TAKE_OVER");
-    const std::string value = variable ? cv::toLowerCase(variable) : "";
-    return value == "0" || value == "false" || value == "off";
-}
-
 } // namespace
 
 DropIn* dropInForDnn() {
-    if (isSwitchedOff())
+    if (cv::ocl4dnn_ext::isSwitchedOff("OPENCV_OCL4DNN_TAKE_OVER"))
         return nullptr;
     static DropIn* const dropIn = load();
     return dropIn && dropIn->wantsCall() ? dropIn : nullptr;

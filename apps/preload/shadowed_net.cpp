@@ -93,7 +93,7 @@ void ShadowedNet::setTarget(int target) {
 }
 
 void ShadowedNet::run(const std::function<void(Net&)>& forward) {
-    if (!asksForEngine() || isLeftOnCpu_) {
+    if (!asksForEngine() || getsNoShadow_) {
         forward(original_);
         return;
     }
@@ -110,7 +110,7 @@ void ShadowedNet::run(const std::function<void(Net&)>& forward) {
         dropShadow();
         // If the fault is the program's, it now gets the exception that it would have had without us.
         forward(original_);
-        isLeftOnCpu_ = true;
+        getsNoShadow_ = true;
         sayOnce("a Net stays on OpenCV's CPU target: " + reason);
         CV_LOG_INFO(nullptr, "ocl4dnn: fallback: " << reason);
     }
@@ -127,7 +127,7 @@ int64 ShadowedNet::getPerfProfile(std::vector<double>& timings) {
 }
 
 void ShadowedNet::dropShadow() {
-    isLeftOnCpu_ = false;
+    getsNoShadow_ = false;
     if (!shadow_)
         return;
     // A program may change the target between setInput and forward.
@@ -145,11 +145,11 @@ bool ShadowedNet::asksForEngine() const {
 void ShadowedNet::logForward() const {
     if (cv::utils::logging::getLogLevel() < cv::utils::logging::LOG_LEVEL_INFO)
         return;
-    if (!shadow_) {
+    if (!shadow_ && !engine::detail::isAccelerated(original_)) {
         CV_LOG_INFO(nullptr, "ocl4dnn: fallback: the whole Net");
         return;
     }
-    const engine::Report report = engine::report(*shadow_);
+    const engine::Report report = engine::report(shadow_ ? *shadow_ : original_);
     CV_LOG_INFO(nullptr, "ocl4dnn: forward: " << report.launches << " launches on " << report.device);
     std::vector<cv::String> reasons = report.fallbackReasons;
     for (const engine::StepReport& step : report.steps)
@@ -161,8 +161,8 @@ void ShadowedNet::logForward() const {
 
 void ShadowedNet::createShadow() {
     // The program has chosen its options.
-    isLeftOnCpu_ = engine::detail::isAccelerated(original_);
-    if (isLeftOnCpu_)
+    getsNoShadow_ = engine::detail::isAccelerated(original_);
+    if (getsNoShadow_)
         return;
     requireRoomForDriver(original_);
     requireGpuOrNamedDevice();
@@ -177,8 +177,8 @@ void ShadowedNet::createShadow() {
     }
     engine::accelerate(shadow, options);
     // accelerate() has said why it left this one as it was.
-    isLeftOnCpu_ = engine::hidesItsLayers(shadow) || (!source_ && shadow.getLayer(0) == original_.getLayer(0));
-    if (isLeftOnCpu_)
+    getsNoShadow_ = engine::hidesItsLayers(shadow) || (!source_ && shadow.getLayer(0) == original_.getLayer(0));
+    if (getsNoShadow_)
         return;
     shadow_ = shadow;
     sayOnce("running " + std::string(options.precision == engine::PRECISION_FP16 ? "FP16" : "FP32") + " Nets on " +

@@ -45,7 +45,7 @@ private:
     Net original_;
     std::optional<Source> source_;
     std::optional<Net> shadow_;
-    bool isLeftOnCpu_ = false;
+    bool getsNoShadow_ = false;
     int backend_ = cv::dnn::DNN_BACKEND_DEFAULT;
     int target_ = cv::dnn::DNN_TARGET_CPU;
 };

@@ -2,23 +2,12 @@
 
 #include "common/error.hpp"
 #include "common/platform.hpp"
+#include "common/switches.hpp"
 #include "device/abilities.hpp"
 #include "store/cache_folder.hpp"
 
-#include <cstdlib>
-
 namespace cv::ocl4dnn_ext {
 namespace {
-
-bool isSwitchedOff(const char* name) {
-    const char* variable = std::getenv(name);
-    const std::string value = variable ? toLowerCase(variable) : "";
-    if (value == "0" || value == "false" || value == "off")
-        return true;
-    if (!value.empty() && value != "1" && value != "true" && value != "on")
-        fail(std::string(name) + " is '" + variable + "'. Set it to 0 or 1");
-    return false;
-}
 
 std::shared_ptr<const Bundle> bundleFor(const Options& options, const Device& device) {
     const std::filesystem::path file =

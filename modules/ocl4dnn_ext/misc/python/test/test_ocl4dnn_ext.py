@@ -161,6 +161,18 @@ assert np.allclose(net.forward(), 0.5)"""
     assert ("running FP32 Nets on" in result.stderr) == is_taken_over
 
 
+def test_the_log_does_not_call_an_accelerated_net_a_fallback(monkeypatch):
+    script = f"""import cv2, numpy as np
+net = cv2.ocl4dnn_ext.accelerate(cv2.dnn.readNetFromCaffe(np.frombuffer({NETWORK % b"Sigmoid"!r}, np.uint8)))
+net.setPreferableTarget(cv2.dnn.DNN_TARGET_OPENCL)
+net.setInput(np.zeros((1, 3, 4, 4), np.float32))
+net.forward()"""
+    monkeypatch.setenv("OPENCV_LOG_LEVEL", "INFO")
+    log = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "ocl4dnn: forward: " in log
+    assert "fallback" not in log
+
+
 def test_the_target_leaves_an_accelerated_net_its_options():
     net = engine.accelerate(read_net())
     net.setPreferableTarget(cv2.dnn.DNN_TARGET_OPENCL_FP16)
