@@ -2,7 +2,8 @@
 """Compiles what `ocl4dnn kernels --profile NAME` wrote, with that vendor's compiler, and judges the result.
 
 Exits with 1 if a program does not compile, spills registers, takes too much local memory, leaves an AMD GPU
-fewer than two waves on each SIMD, or lacks the matrix instruction that it was written for.
+fewer than two waves on each SIMD, or lacks the matrix instruction that it was written for. An H100's spills are only
+reported, since that card can be timed instead.
 """
 
 import argparse
@@ -23,6 +24,9 @@ CLANG = "clang-15"
 # Debian 12's clang and ROCm libraries do not know these.
 RECENT_AMD = ("gfx942", "gfx1100", "gfx1200")
 FEWEST_WAVES = 2
+TIMED_PROFILE = "sm_90"
+# What one work-group can have on Hopper. The driver reports less, and the engine's probe tries the rest.
+HOPPER_LOCAL_BYTES = 227 << 10
 # As each disassembly spells them.
 MATRIX_INSTRUCTIONS = {
     "AMPERE": "HMMA.1688.F32.TF32|HMMA.16816.F32",
@@ -58,7 +62,13 @@ class Program:
         return number(r"-DGROUP_SIZE=(\d+)", self.options)
 
     @property
+    def uses_warpgroups(self) -> bool:
+        return "-DWARPGROUP_COLUMNS=" in self.options
+
+    @property
     def matrix_instruction(self) -> str | None:
+        if self.uses_warpgroups:
+            return "HGMMA"
         return next((text for kind, text in MATRIX_INSTRUCTIONS.items() if f"-DMATRIX_{kind}=1" in self.options), None)
 
 
@@ -154,16 +164,26 @@ def ptxas_architecture(wanted: str) -> str:
     return wanted if f"'{wanted}'" in run("ptxas", "--help") else "sm_75"
 
 
+def with_hopper_instructions(ptx: str) -> str:
+    """As the engine does with the driver's PTX: see device/warpgroup_hardware.h."""
+    return re.sub(r"\.version .*\n\.target .*", ".version 8.0\n.target sm_90a", re.sub(r"/\*@|@\*/", "", ptx))
+
+
 def compile_for_nvidia(program: Program, scratch: Path) -> Usage:
     library = installed("clc/nvptx64--nvidiacl.bc", "libclc-15")
-    target = ["--target=nvptx64--nvidiacl", f"-march={program.profile}"]
+    # clang 15 knows nothing after sm_86, whose PTX the later cards take.
+    target = ["--target=nvptx64--nvidiacl", f"-march={min(program.profile, 'sm_86')}"]
     for option in ("-target-feature", "+ptx70", "-mlink-builtin-bitcode", str(library)):
         target += ["-Xclang", option]
     ptx = scratch / "program.ptx"
     # libclc lacks this function, so another that reads a register stands in.
-    clang(program, ptx, *target, "-Dget_global_offset=get_num_groups", "-O3")
+    code = clang(program, ptx, *target, "-Dget_global_offset=get_num_groups", "-O3")
+    architecture = ptxas_architecture(program.profile)
+    if program.uses_warpgroups:
+        ptx.write_text(with_hopper_instructions(code))
+        architecture = "sm_90a"
     # clang drops the work-group's size, by which the driver limits a kernel's registers.
-    limits = [f"-arch={ptxas_architecture(program.profile)}", f"-maxntid={program.group_size}"]
+    limits = [f"-arch={architecture}", f"-maxntid={program.group_size}"]
     text = run("ptxas", "-v", *limits, "-o", scratch / "program.cubin", ptx)
     # libclc, unlike the driver's own library, converts a vector of halves on the stack.
     frame = number(r"(\d+) bytes stack frame", text) - (8 if re.search(r"_(HALF|TYPE)=1\b", program.options) else 0)
@@ -188,9 +208,10 @@ def compiler_for(profile: str) -> Callable[[Program, Path], Usage]:
 
 
 def faults_of(program: Program, usage: Usage) -> list[str]:
+    local_limit = HOPPER_LOCAL_BYTES if program.uses_warpgroups else program.local_limit
     checks = [
-        (bool(usage.spilled_bytes), f"spills {usage.spilled_bytes} bytes"),
-        ((usage.local_bytes or 0) > program.local_limit, f"takes {usage.local_bytes} bytes of local memory"),
+        (bool(usage.spilled_bytes) and program.profile != TIMED_PROFILE, f"spills {usage.spilled_bytes} bytes"),
+        ((usage.local_bytes or 0) > local_limit, f"takes {usage.local_bytes} bytes of local memory"),
         (program.group_size > program.largest_group, f"has {program.group_size} work-items in a work-group"),
         (usage.waves is not None and usage.waves < FEWEST_WAVES, f"keeps {usage.waves} waves on a SIMD"),
         (not re.search(program.matrix_instruction or "", usage.listing), f"has no {program.matrix_instruction}"),
@@ -229,6 +250,8 @@ def summary(usages: list[Usage]) -> str:
         parts.append(f"at least {min(waves):g} waves")
     if local_bytes := [usage.local_bytes for usage in usages if usage.local_bytes is not None]:
         parts.append(f"at most {max(local_bytes)} bytes of local memory")
+    if spills := [usage.spilled_bytes for usage in usages if usage.spilled_bytes]:
+        parts.append(f"{len(spills)} spill up to {max(spills)} bytes")
     return ", ".join(parts)
 
 

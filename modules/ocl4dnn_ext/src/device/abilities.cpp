@@ -89,12 +89,12 @@ DeviceTraits withProbedMatrixUnits(Device& device, const ProgramStore& cache, De
         DeviceTraits roomier = traits;
         roomier.localBytes = 96 << 10;
         roomier.hasMatrixUnits = passes(device, cache, matrixProbe(roomier));
-        roomier.hasWarpgroups = roomier.hasMatrixUnits && traits.matrixInstruction.runsInWarpgroups &&
-                                passes(device, cache, warpgroupProbe(roomier));
         if (roomier.hasMatrixUnits)
-            return roomier;
+            traits = roomier;
     }
-    traits.hasMatrixUnits = passes(device, cache, matrixProbe(traits));
+    traits.hasMatrixUnits = traits.hasMatrixUnits || passes(device, cache, matrixProbe(traits));
+    traits.hasWarpgroups = traits.hasMatrixUnits && traits.matrixInstruction.runsInWarpgroups &&
+                           passes(device, cache, warpgroupProbe(traits));
     return traits;
 }
 

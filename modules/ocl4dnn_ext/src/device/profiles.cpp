@@ -87,6 +87,7 @@ const std::vector<Profile>& profiles() {
         nvidia(61, "NVIDIA GeForce GTX 1080", {20, 1733, 1024, 48, 2048, 8192}),
         nvidia(75, "NVIDIA GeForce RTX 2060", {30, 1680, 1024, 48, 1536, 6144}),
         nvidia(86, "NVIDIA GeForce RTX 3060", {28, 1777, 1024, 48, 3072, 12288}),
+        nvidia(90, "NVIDIA H100", {132, 1980, 1024, 48, 20270, 81080}),
     };
     return all;
 }

@@ -107,11 +107,11 @@ TEST(Profiles, HaveTheirCardsSubgroupsAndMemory) {
         {"sm_61", {SubgroupVariant::Nvidia, 32, false}}, {"sm_75", {SubgroupVariant::Nvidia, 32, false}},
         {"sm_86", {SubgroupVariant::Nvidia, 32, false}}, {"gfx942", {SubgroupVariant::Amd, 64, false}},
         {"gfx1100", {SubgroupVariant::Amd, 32, false}},  {"gfx1200", {SubgroupVariant::Amd, 32, false}},
-        {"xe2", {SubgroupVariant::Intel, 16, false}}};
+        {"xe2", {SubgroupVariant::Intel, 16, false}},    {"sm_90", {SubgroupVariant::Nvidia, 32, false}}};
     std::map<std::string, MatrixKind> matrixUnits{{"gfx942", MatrixKind::Cdna},   {"gfx1100", MatrixKind::Rdna3},
                                                   {"gfx1200", MatrixKind::Rdna4}, {"arc", MatrixKind::Arc},
                                                   {"xe2", MatrixKind::Xe2},       {"sm_75", MatrixKind::Turing},
-                                                  {"sm_86", MatrixKind::Ampere}};
+                                                  {"sm_86", MatrixKind::Ampere},  {"sm_90", MatrixKind::Ampere}};
     ASSERT_EQ(profiles().size(), expected.size());
     for (const Profile& profile : profiles()) {
         Device& device = absentDevice(profile);
@@ -121,6 +121,7 @@ TEST(Profiles, HaveTheirCardsSubgroupsAndMemory) {
             << profile.name;
         EXPECT_EQ(traits.hasMatrixUnits ? traits.matrixInstruction.kind : MatrixKind::None, matrixUnits[profile.name])
             << profile.name;
+        EXPECT_EQ(traits.hasWarpgroups, profile.name == "sm_90") << profile.name;
     }
 }
 
