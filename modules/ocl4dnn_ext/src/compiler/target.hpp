@@ -40,8 +40,8 @@ struct Target {
     DeviceTraits traits;
     bool isPortable;
     std::shared_ptr<const Bundle> bundle; // may be null
-    bool sparesMemory = false;
-    Errands errands; // last, since they use the rest
+    bool sparesMemory = false;            // it passes over kernels that trade scratch and weights for time
+    Errands errands;                      // last, since they use the rest
 };
 
 // Throws a DeviceError for lack of memory if kernels could not index an arena of this size.

@@ -50,8 +50,8 @@ void checkStandInsAhead(const std::vector<Job>& jobs, std::vector<Choice>& choic
     });
 }
 
-// While a GPU waits for its compiler anyway. Or else a network's first batch would check every program again, which is
-// also where a failure here is left to show.
+// Checks a new program on two images too, while the GPU waits for its compiler anyway. Otherwise a network's first
+// batch would have to check every program again. A failure is not stored: that first batch finds and reports it.
 std::optional<Job> passingBatch(const Job& job, const Configuration& configuration, Target& target) {
     constexpr int rows = 3;
     const Definition& definition = job.task().definition();

@@ -94,6 +94,27 @@ TEST(Transfers, BringEachByteOfALargeInputOnce) {
     settings() = {};
 }
 
+// NVIDIA's driver is given the engine's own memory to pin.
+TEST(Transfers, BringALargeInputFromMemoryThatIsPinnedInPlace) {
+    const cv::ocl4dnn_ext::Options options = plugGpu(false);
+    settings().platformName = "NVIDIA CUDA";
+    support::NetBuilder builder;
+    builder.add("AbsVal", "size", {builder.input()});
+    {
+        cv::dnn::Net net = builder.build();
+        cv::ocl4dnn_ext::accelerate(net, options);
+        uint64_t seed = 0;
+        for (const int width : {901, 901, 1203, 5, 901}) {
+            const cv::Mat input = support::randomTensor({1, 3, 411, width}, ++seed);
+            net.setInput(input);
+            EXPECT_EQ(cv::norm(net.forward(), cv::Mat(cv::abs(input)), cv::NORM_INF), 0) << "frame " << seed;
+        }
+    }
+    const auto holdsTheLargest = [](const auto& range) { return range.second - range.first >= 4L * 3 * 411 * 1203; };
+    EXPECT_TRUE(std::any_of(ledger().hostMemory.begin(), ledger().hostMemory.end(), holdsTheLargest));
+    settings() = {};
+}
+
 class SharedMemory : public testing::Test {
 protected:
     ~SharedMemory() override { settings() = {}; }

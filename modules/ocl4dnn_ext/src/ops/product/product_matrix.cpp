@@ -154,10 +154,9 @@ Workload workloadFor(const Products& products, const Instruction& instruction, c
     const double exchanging = instruction.kind == MatrixKind::Rdna3 ? 12 * quads : 0;
     const double multiplying = input.isHalf() ? 2 * words / rates.halves + exchanging
                                               : words * splitCost(rates) + 3.5 * fragments + 11.3 * quads;
-    const double gathering = products[0].isGathered ? 60 + 30 * pixelQuads
-                             : weightsHoldQuads(products[0])
-                                 ? 0
-                                 : 7.7 * shape.columnBlocks * instruction.stepChannelsOf(input);
+    const double gatheringWeights =
+        weightsHoldQuads(products[0]) ? 0 : 7.7 * shape.columnBlocks * instruction.stepChannelsOf(input);
+    const double gathering = products[0].isGathered ? 60 + 30 * pixelQuads : gatheringWeights;
     const double loading = stages > 0 ? 2.7 * quads + 37 * copies : 7.7 * quads + gathering;
     const double filtering = taps * (pixelQuads * (input.isHalf() ? 90 : 38) + 5.6);
     // Loads straight into registers take half of each cache line, and only a window's next tap wants the rest.
