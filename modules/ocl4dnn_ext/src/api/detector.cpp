@@ -60,9 +60,9 @@ public:
         return result.get();
     }
 
-    std::future<Detections> submit(InputArray frame) {
+    std::future<Detections> submit(InputArray frame, bool isLent) {
         Lock lock(mutex_, std::defer_lock);
-        std::future<Detections> result = queueUp(frame, settings_.lendsFrames, lock);
+        std::future<Detections> result = queueUp(frame, isLent, lock);
         wakeWorkers(lock);
         return result;
     }
@@ -136,6 +136,8 @@ private:
 
     // Returns with the lock held.
     std::future<Detections> queueUp(InputArray frame, bool isLent, Lock& lock) {
+        if (!frame.isMat() && !frame.isUMat())
+            return queueUp(frame.getMat(), isLent, lock);
         requireUsableFrame(frame, settings_, runners_[0]->mostFrameBytes());
         lock.lock();
         room_.wait(lock, [&] { return !slots_.empty(); });
@@ -277,11 +279,15 @@ void Detector::warmUp() {
 }
 
 std::vector<Detection> Detector::detect(InputArray frame) {
-    return reportingLackOfMemory([&] { return frame.isUMat() ? impl_->detect(frame) : impl_->detect(frame.getMat()); });
+    return reportingLackOfMemory([&] { return impl_->detect(frame); });
 }
 
 std::future<std::vector<Detection>> Detector::submit(InputArray frame) {
-    return reportingLackOfMemory([&] { return frame.isUMat() ? impl_->submit(frame) : impl_->submit(frame.getMat()); });
+    return reportingLackOfMemory([&] { return impl_->submit(frame, false); });
+}
+
+std::future<std::vector<Detection>> Detector::lend(InputArray frame) {
+    return reportingLackOfMemory([&] { return impl_->submit(frame, true); });
 }
 
 int Detector::classCount() const {

@@ -186,11 +186,9 @@ TEST_F(SharedMemory, ADetectorReadsAFrameWhereItLies) {
     EXPECT_EQ(expected.compareExactly(later.get()).mismatch, "");
     EXPECT_EQ(ledger().copiedBytes, 0);
 
-    wanted.lendsFrames = true;
-    cv::ocl4dnn_ext::Detector borrower(darknet.build(), wanted, options);
     cv::RNG(1).fill(frame, cv::RNG::UNIFORM, 0, 256);
     const uchar* pixels = frame.data;
-    later = borrower.submit(frame);
+    later = detector.lend(frame);
     frame.release();
     EXPECT_EQ(expected.compareExactly(later.get()).mismatch, "");
     EXPECT_EQ(ledger().hostMemory.back().first, pixels);

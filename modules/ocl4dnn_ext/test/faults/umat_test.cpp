@@ -101,6 +101,8 @@ TEST_F(UMatTest, OnlyAFramesBoxesCrossTheBus) {
         EXPECT_EQ(mismatchOf(found, frame(part)), "") << part;
         EXPECT_EQ(bytesCopiedBy([&] { found = detector.submit(whole(part)).get(); }), resultBytes);
         EXPECT_EQ(mismatchOf(found, frame(part)), "") << part;
+        EXPECT_EQ(bytesCopiedBy([&] { found = detector.lend(whole(part)).get(); }), resultBytes);
+        EXPECT_EQ(mismatchOf(found, frame(part)), "") << part;
     }
     EXPECT_TRUE(whole.u->hostCopyObsolete());
     // From the host go two rows of luma and two of chroma for each of the input's.

@@ -57,9 +57,6 @@ struct DetectorSettings {
     std::vector<int> classes;
     //! For a YOLO that has other values after its scores, such as a pose. Zero takes the number from its outputs.
     int classCount = 0;
-    //! Promises that a frame given to Detector::submit stays unchanged until its result has come. A device that can
-    //! read the frame where it lies then gets no copy.
-    bool lendsFrames = false;
 };
 
 /** @brief The settings with which the makers of that kind of network run it. It opens no device.
@@ -78,8 +75,8 @@ struct Detection {
 /** @brief Finds objects in 8-bit frames of any size. The device resizes them, runs the network and chooses the boxes.
 
 Any number of threads may use one Detector at once. They share one copy of the weights, and one frame's upload overlaps
-another's compute. Frames are grey, BGR, BGRA, NV12 or I420, and may be reused as soon as a call returns. A UMat
-stays on the device if OpenCV's OpenCL uses the same one.
+another's compute. Frames are grey, BGR, BGRA, NV12 or I420, and may be reused as soon as detect() or submit()
+returns. A UMat stays on the device if OpenCV's OpenCL uses the same one.
 */
 class CV_EXPORTS Detector {
 public:
@@ -102,6 +99,10 @@ public:
 
     //! As detect(), but waits only for room among the few frames that are on their way.
     std::future<std::vector<Detection>> submit(InputArray frame);
+
+    //! As submit(), but the frame must stay unchanged until its result has come. A device that can read the frame where
+    //! it lies then gets no copy.
+    std::future<std::vector<Detection>> lend(InputArray frame);
 
     //! How many classes the network scores, with an SSD's background. Zero for an end-to-end one, which does not tell.
     int classCount() const;
