@@ -61,7 +61,7 @@ std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
     std::vector<Configuration> offered{{{{"GROUP_SIZE", 1}}, lastResort}};
     for (const int size : {64, 256, 512}) {
         Workload workload{static_cast<double>(scores[0]), size};
-        workload.localBytes = 20 << 10;
+        workload.localBytes = 24 << 10;
         workload.meanTurns = workload.mostTurns = divideRoundingUp(scores[1], size);
         workload.perTurn = {40, 0.25, 4};
         workload.once = {600, 8};

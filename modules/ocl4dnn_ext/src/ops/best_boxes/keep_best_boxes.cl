@@ -79,6 +79,7 @@ KERNEL keep_best_boxes(SOURCE source, __global float* arena, BestBoxesArguments 
         const int taken = min(BATCH, count - examined);
         if (count > BATCH)
             highest = selectBatch(&selection, keys, count, examined, taken, highest);
+        sortPiles(&selection, taken);
         FOR_SHARE (i, taken) {
             const ulong key = selection.keys[i];
             const float4 box = cornersOf(source, arguments.boxes, image, priorIn(key));

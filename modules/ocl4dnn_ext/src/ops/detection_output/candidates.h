@@ -8,12 +8,14 @@
 #include "device/common.h"
 
 #define BATCH 512
+#define PILE 32
 #define RUN 16
 #define DIGITS (RUN * RUN)
 #define FOR_SHARE(i, count) for (int i = get_local_id(0); i < (count); i += GROUP_SIZE)
 
 typedef struct {
     ulong keys[BATCH];
+    ulong piles[BATCH]; // the same, each PILE of them sorted
     int histogram[DIGITS];
     int runs[DIGITS / RUN];
     uint lowestScore, highestScore; // as in a key
@@ -136,11 +138,30 @@ INLINE void gatherKeys(__local Selection* selection, const __global ulong* keys,
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+// Readies the selection's first `count` keys for rankOf(). No key is zero.
+INLINE void sortPiles(__local Selection* selection, int count) {
+    FOR_SHARE (i, DIVIDE_ROUNDING_UP(count, PILE) * PILE) {
+        const int first = i / PILE * PILE;
+        const ulong key = i < count ? selection->keys[i] : 0;
+        int place = i < count ? first : i;
+        for (int other = first; other < min(first + PILE, count) && i < count; ++other)
+            place += selection->keys[other] > key;
+        selection->piles[place] = key;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// The number of better keys, by a binary search of each pile.
 INLINE int rankOf(const __local Selection* selection, int count, ulong key) {
     int rank = 0;
-#pragma unroll 8
-    for (int other = 0; other < count; ++other)
-        rank += selection->keys[other] > key;
+#pragma unroll 2
+    for (int first = 0; first < count; first += PILE) {
+        int place = first;
+        UNROLL
+        for (int step = PILE / 2; step > 0; step /= 2)
+            place += selection->piles[place + step - 1] > key ? step : 0;
+        rank += place - first + (selection->piles[place] > key);
+    }
     return rank;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 #include "detection_arguments.h"
 
-constexpr size_t suppressLocalBytes = 27 << 10;
+constexpr size_t suppressLocalBytes = 31 << 10;
 
 // Hands out scratch in floats, aligned for a box.
 class Scratch {

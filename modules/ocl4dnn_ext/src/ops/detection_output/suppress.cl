@@ -69,15 +69,19 @@ INLINE int settleBlock(Subgroups subgroups, __local Batch* batch, Survivors surv
 #else
 INLINE int settleBlock(int subgroups, __local Batch* batch, Survivors survivors, DetectionArguments detection,
                        int first, int size, int kept) {
-    FOR_SHARE (pair, BLOCK * (kept + size)) {
-        const int own = pair % BLOCK;
-        const int other = pair / BLOCK - kept;
-        if (own >= size || other >= own)
-            continue;
-        const float4 better = other < 0 ? keptBox(batch, survivors, other + kept) : batch->boxes[first + other];
-        if (overlapsTooMuch(detection, better, batch->boxes[first + own]))
-            atomic_or(other < 0 ? &batch->beaten[first / BLOCK] : &batch->rivals[first + own],
-                      1U << (other < 0 ? own : other));
+    // Each of a candidate's work-items tests it against some of the better boxes.
+    const int testers = DIVIDE_ROUNDING_UP(GROUP_SIZE, BLOCK);
+    const int tester = (uint)get_local_id(0) / BLOCK;
+    for (int own = (uint)get_local_id(0) % BLOCK; own < size; own += GROUP_SIZE) {
+        const float4 box = batch->boxes[first + own];
+        bool isBeaten = false;
+        for (int other = tester; other < kept; other += testers)
+            isBeaten |= overlapsTooMuch(detection, keptBox(batch, survivors, other), box);
+        if (isBeaten)
+            atomic_or(&batch->beaten[first / BLOCK], 1U << own);
+        for (int other = tester; other < own; other += testers)
+            if (overlapsTooMuch(detection, batch->boxes[first + other], box))
+                atomic_or(&batch->rivals[first + own], 1U << other);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) < BLOCK) {
@@ -123,6 +127,7 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
         if (count > BATCH)
             highest = selectBatch(&selection, keys, count, examined, taken, highest);
         const int selected = count > BATCH ? selection.gathered : count;
+        sortPiles(&selection, selected);
         FOR_SHARE (i, selected) {
             const ulong key = selection.keys[i];
             const float4 box = decodeBox(source, detection, image, label, priorIn(key));
