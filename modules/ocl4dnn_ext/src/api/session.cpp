@@ -239,10 +239,23 @@ void Session::launch() {
     if (std::find(isWanted_.begin(), isWanted_.end(), true) == isWanted_.end())
         return feeds_.clear();
     if (engine_)
-        return engine_->start(request_.value(), feeds_);
+        return startOnEngine(request_.value(), feeds_);
+    if (watch_.seesNewState())
+        throw EditedWeights();
     if (!onHost_)
         onHost_ = makeHostPlan(place(request_.value().makeGraph(Processor::Host)));
     onHost_->start(std::exchange(feeds_, {}), {});
+}
+
+// Initial states rarely change, so they are compared while the device is at work. If one has, the frame starts again.
+void Session::startOnEngine(const Request& request, const std::vector<Feed>& feeds, const Delivery& delivery) {
+    const bool startsFirst = engine_->mayRepeat(request);
+    if (startsFirst)
+        engine_->start(request, feeds, delivery);
+    if (watch_.seesNewState())
+        throw EditedWeights();
+    if (!startsFirst)
+        engine_->start(request, feeds, delivery);
 }
 
 std::vector<std::vector<Format>> Session::formatsOf(const std::vector<int>& layers) {
@@ -271,7 +284,7 @@ std::vector<std::shared_ptr<float>> Session::runInto(const std::vector<int>& lay
         delivery.onDevice.clear();
         for (size_t index = 0; index < layers.size(); ++index)
             delivery.onDevice.emplace_back(firsts[layers[index]], destinations[index]);
-        engine_->start(reader_->requestFor(inputs, computed), feeds, delivery);
+        startOnEngine(reader_->requestFor(inputs, computed), feeds, delivery);
         engine_->finish();
     });
     std::vector<std::shared_ptr<float>> onHost;

@@ -67,6 +67,7 @@ private:
     std::vector<Format> inputFormats(const std::vector<Shape>& shapes) const;
     void makeRequest();
     void launch();
+    void startOnEngine(const Request& request, const std::vector<Feed>& feeds, const Delivery& delivery = {});
     void withPresentWeights(const std::function<void(bool isRetry)>& work);
     std::shared_ptr<float> result(size_t index) const;
 

@@ -12,6 +12,11 @@ std::uint32_t wordAt(const unsigned char* place) {
     return word;
 }
 
+bool differsFromCopy(const std::pair<Mat, Mat>& both) {
+    const auto& [blob, copy] = both;
+    return !copy.empty() && std::memcmp(blob.data, copy.data, copy.total() * copy.elemSize()) != 0;
+}
+
 } // namespace
 
 WeightWatch::WeightWatch(const Reader& model) {
@@ -20,10 +25,10 @@ WeightWatch::WeightWatch(const Reader& model) {
         // A program may well reset one sample's initial state alone.
         for (size_t state = 3; (layer.type == "LSTM" || layer.type == "GRU") && state < 5; ++state)
             if (state < layer.blobs.size() && layer.blobs[state].isContinuous())
-                wholes_.emplace_back(layer.blobs[state], layer.blobs[state].clone());
+                states_.emplace_back(layer.blobs[state], layer.blobs[state].clone());
         for (const Mat& blob : layer.blobs) {
             if (blob.type() != CV_32F && blob.isContinuous())
-                wholes_.emplace_back(blob, blob.clone());
+                otherTypes_.emplace_back(blob, blob.clone());
             const size_t words = blob.isContinuous() ? blob.total() * blob.elemSize() / 4 : 0;
             for (size_t third = 0; third < 3 && words > 0; ++third) {
                 const unsigned char* place = blob.data + 4 * ((words - 1) * third / 2);
@@ -35,12 +40,12 @@ WeightWatch::WeightWatch(const Reader& model) {
 
 bool WeightWatch::seesAnEdit() const {
     const auto sampleDiffers = [](const Sample& sample) { return wordAt(sample.place) != sample.word; };
-    const auto wholeDiffers = [](const std::pair<Mat, Mat>& whole) {
-        const Mat& copy = whole.second;
-        return !copy.empty() && std::memcmp(whole.first.data, copy.data, copy.total() * copy.elemSize()) != 0;
-    };
     return std::any_of(samples_.begin(), samples_.end(), sampleDiffers) ||
-           std::any_of(wholes_.begin(), wholes_.end(), wholeDiffers);
+           std::any_of(otherTypes_.begin(), otherTypes_.end(), differsFromCopy);
+}
+
+bool WeightWatch::seesNewState() const {
+    return std::any_of(states_.begin(), states_.end(), differsFromCopy);
 }
 
 } // namespace cv::ocl4dnn_ext

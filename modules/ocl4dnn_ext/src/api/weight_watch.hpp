@@ -12,6 +12,8 @@ public:
     explicit WeightWatch(const Reader& model);
 
     bool seesAnEdit() const;
+    // In a recurrent layer's initial state. That reads every word, which for a large batch takes as long as a frame.
+    bool seesNewState() const;
 
 private:
     struct Sample {
@@ -20,7 +22,9 @@ private:
     };
     // In one array, so that their cache misses overlap.
     std::vector<Sample> samples_;
-    std::vector<std::pair<Mat, Mat>> wholes_; // initial states and blobs that are not FP32, each with a copy
+    // Each with a copy.
+    std::vector<std::pair<Mat, Mat>> states_;
+    std::vector<std::pair<Mat, Mat>> otherTypes_; // blobs that are not FP32
 };
 
 } // namespace cv::ocl4dnn_ext

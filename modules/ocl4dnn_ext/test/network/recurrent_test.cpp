@@ -106,6 +106,9 @@ TEST(Lstm, SeesOneSamplesStateResetInPlace) {
     cells.row(2).setTo(0);
     net.setParam(1, 4, cells);
     expectFrameMatches(net, builder, {input});
+    // With no call to the Net, and away from the few words that stand for other blobs.
+    cells.row(1).colRange(2, 5).setTo(3);
+    expectFrameMatches(net, builder, {input});
 }
 
 TEST(Lstm, FallsBackForPeepholesThatAreNotDiagonal) {
