@@ -46,16 +46,43 @@ Memory pinnedInPlace(const Device::State& state, size_t bytes) {
     return {parts, parts->memory.get()};
 }
 
-Memory mappedBuffer(const Device::State& state, size_t bytes) {
-    const auto buffer = std::make_shared<cl::Buffer>(state.context, CL_MEM_ALLOC_HOST_PTR, bytes);
+Memory mapped(const Device::State& state, cl::Buffer given, size_t bytes) {
+    // Unlike the buffer, this can be copied with no call that may fail.
+    const auto buffer = std::make_shared<cl::Buffer>(std::move(given));
     void* memory = state.queue.enqueueMapBuffer(*buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-    return {static_cast<unsigned char*>(memory), [buffer, queue = state.queue()](unsigned char* mapped) {
-                clEnqueueUnmapMemObject(queue, buffer->get(), mapped, 0, nullptr, nullptr);
+    return {static_cast<unsigned char*>(memory), [buffer, queue = state.queue()](unsigned char* start) {
+                clEnqueueUnmapMemObject(queue, buffer->get(), start, 0, nullptr, nullptr);
                 clFinish(queue);
             }};
 }
 
+// NVIDIA's kernels would work on a copy of any other buffer.
+cl::Buffer nvidiaHostBuffer(const Device::State& state, size_t bytes) {
+    using Create = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, size_t, void*, cl_int*);
+    constexpr cl_bitfield locatedOnHost = 1;
+    cl_platform_id platform = nullptr;
+    state.device.getInfo(CL_DEVICE_PLATFORM, &platform);
+    const auto create =
+        reinterpret_cast<Create>(clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
+    return cl::Buffer(create ? create(state.context(), CL_MEM_READ_WRITE, locatedOnHost, bytes, nullptr, nullptr)
+                             : nullptr);
+}
+
 } // namespace
+
+HostBuffer newMappedBuffer(const Device& device, size_t bytes) {
+    const Device::State& state = device.state();
+    return withOpenCl([&]() -> HostBuffer {
+        cl::Buffer buffer;
+        if (device.hasExtension("cl_nv_create_buffer"))
+            buffer = nvidiaHostBuffer(state, bytes);
+        else if (state.device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU)
+            buffer = cl::Buffer(state.context, CL_MEM_ALLOC_HOST_PTR, bytes);
+        if (!buffer())
+            return {};
+        return {{std::make_shared<Buffer::Handle>(Buffer::Handle{buffer}), bytes}, mapped(state, buffer, bytes)};
+    });
+}
 
 Memory newPinnedMemory(const Device& device, size_t bytes) {
     const Device::State& state = device.state();
@@ -63,7 +90,7 @@ Memory newPinnedMemory(const Device& device, size_t bytes) {
         return pinnedInPlace(state, (bytes + largePage - 1) / largePage * largePage);
     try {
         if (!state.traits.isCpu)
-            return mappedBuffer(state, bytes);
+            return mapped(state, cl::Buffer(state.context, CL_MEM_ALLOC_HOST_PTR, bytes), bytes);
     } catch (const cl::Error&) { // NOLINT(bugprone-empty-catch): ordinary memory is only slower.
     }
     return {new unsigned char[bytes], std::default_delete<unsigned char[]>()};

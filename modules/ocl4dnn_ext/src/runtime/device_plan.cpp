@@ -124,6 +124,8 @@ public:
     }
 
     void settle() override {
+        if (workspace_.occupant == this)
+            exchange().settle();
         if (workspace_.occupant == this && runsOnDeviceAlone_ && target_.traits.fence != DeviceFence::None) {
             // A trial leaves the outputs unfinished, and the program may hold them.
             launchAndDeliver({}, [&] {
@@ -201,7 +203,7 @@ private:
 
     // Leaves the arena ready for another frame.
     float awaitStatus() {
-        queue_.finish();
+        exchange().awaitResults();
         float status = 0;
         std::memcpy(&status, exchange().results().get(), sizeof status);
         if (status != 0) {

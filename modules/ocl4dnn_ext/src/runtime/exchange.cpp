@@ -1,5 +1,6 @@
 #include "exchange.hpp"
 
+#include "common/error.hpp"
 #include "common/platform.hpp"
 #include "device/host_buffer.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 
 class CopyingExchange : public Exchange {
 public:
-    CopyingExchange(Device& device, Queue& queue, const ArenaLayout& layout)
-        : device_(device), queue_(queue), arena_(device.allocate(layout.bytes)), layout_(layout) {}
+    CopyingExchange(Device& device, Queue& queue, Mailbox& mailbox, const ArenaLayout& layout)
+        : device_(device), queue_(queue), mailbox_(mailbox), arena_(device.allocate(layout.bytes)), layout_(layout) {}
 
     const Buffer& arena() const override { return arena_; }
 
@@ -25,6 +26,8 @@ public:
         sentBytes_.clear();
         return true;
     }
+
+    void settle() override { mailbox_.open(); }
 
     void sendAhead(size_t index, const float* values, size_t firstByte, size_t endByte) override {
         const ByteRange& input = layout_.inputs.at(index);
@@ -52,7 +55,19 @@ public:
     void takeBack(size_t resultBytes) override {
         if (!results_)
             results_ = device_.allocatePinned(pinnedBytes_ = layout_.resultBytes);
-        queue_.read(arena_, 0, resultBytes, results_.get());
+        mailedBytes_ = mailbox_.send(arena_, resultBytes) ? resultBytes : 0;
+        if (mailedBytes_ == 0)
+            queue_.read(arena_, 0, resultBytes, results_.get());
+    }
+
+    void awaitResults() override {
+        queue_.finish();
+        if (const size_t bytes = std::exchange(mailedBytes_, 0);
+            bytes > 0 && !mailbox_.receive(results_.get(), bytes)) {
+            queue_.read(arena_, 0, bytes, results_.get());
+            queue_.finish();
+            logWarningOnce("small results are read from now on, since the host did not see a kernel deliver them");
+        }
     }
 
     std::shared_ptr<unsigned char> results() const override { return results_; }
@@ -66,10 +81,12 @@ public:
 private:
     Device& device_;
     Queue& queue_;
+    Mailbox& mailbox_;
     Buffer arena_;
     ArenaLayout layout_;
     std::map<size_t, size_t> sentBytes_; // by input
     size_t pinnedBytes_ = 0;
+    size_t mailedBytes_ = 0;
     std::shared_ptr<unsigned char> results_;
 };
 
@@ -128,6 +145,7 @@ public:
 
     void takeBack(size_t /*resultBytes*/) override { map(); }
     void abandon() override { map(); }
+    void awaitResults() override { queue_.finish(); }
 
     std::shared_ptr<unsigned char> results() const override { return {resultLoan_, arena_.memory.get()}; }
     bool releaseResults() override { return !isHeld(); }
@@ -173,10 +191,10 @@ std::vector<ByteRange> merged(std::vector<ByteRange> ranges) {
     return whole;
 }
 
-std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const ArenaLayout& layout) {
+std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, Mailbox& mailbox, const ArenaLayout& layout) {
     if (target.traits.sharesHostMemory)
         return std::make_unique<MappingExchange>(target.device, queue, layout);
-    return std::make_unique<CopyingExchange>(target.device, queue, layout);
+    return std::make_unique<CopyingExchange>(target.device, queue, mailbox, layout);
 }
 
 } // namespace cv::ocl4dnn_ext

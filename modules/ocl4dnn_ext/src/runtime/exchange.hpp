@@ -1,6 +1,7 @@
 // An arena, and the way in which inputs reach it and results leave it.
 #pragma once
 
+#include "mailbox.hpp"
 #include "plan.hpp"
 
 namespace cv::ocl4dnn_ext {
@@ -31,7 +32,8 @@ public:
     virtual bool rearrange(const ArenaLayout& layout) = 0;
     // Readies an arena that is the device's for the next handOver(). It may wait.
     virtual void prepare() {}
-    // As a Plan's.
+    // These two as a Plan's.
+    virtual void settle() {}
     virtual void sendAhead(size_t /*index*/, const float* /*values*/, size_t /*firstByte*/, size_t /*endByte*/) {}
     // With no feeds, the inputs stay as they were.
     virtual void handOver(const std::vector<Feed>& feeds) = 0;
@@ -40,14 +42,16 @@ public:
     // As takeBack() when the results are not wanted.
     virtual void abandon() {}
 
-    // The arena's first bytes, once the queue has finished. These two are as a Plan's.
+    // Waits for the queue, and for what takeBack() asked for.
+    virtual void awaitResults() = 0;
+    // The arena's first bytes, once they have come. These two are as a Plan's.
     virtual std::shared_ptr<unsigned char> results() const = 0;
     virtual std::shared_ptr<float> inputMemory(size_t /*index*/) const { return nullptr; }
     // Leaves results that are still held to their holders. False if that takes the whole arena.
     virtual bool releaseResults() = 0;
 };
 
-// Copies across the bus, or else maps an arena that lies in the host's memory. `queue` must outlive it.
-std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, const ArenaLayout& layout);
+// Copies across the bus, or else maps an arena that lies in the host's memory. `queue` and `mailbox` must outlive it.
+std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, Mailbox& mailbox, const ArenaLayout& layout);
 
 } // namespace cv::ocl4dnn_ext

@@ -9,7 +9,7 @@ void Workspace::arrange(const ArenaLayout& layout) {
         return;
     }
     dropArena();
-    std::unique_ptr<Exchange> fresh = makeExchange(target_, queue_, layout);
+    std::unique_ptr<Exchange> fresh = makeExchange(target_, queue_, mailbox_, layout);
     // This clears the status word, and makes a driver that allocates lazily fail here.
     queue_.fill(fresh->arena(), 0, layout.resultBytes, 0);
     queue_.finish();

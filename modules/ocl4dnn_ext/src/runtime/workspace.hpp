@@ -36,6 +36,7 @@ private:
 
     Target& target_;
     Queue queue_;
+    Mailbox mailbox_{target_, queue_};
     std::unique_ptr<Exchange> exchange_;
     std::optional<HostArena> mirror_;
     int generation_ = 0;

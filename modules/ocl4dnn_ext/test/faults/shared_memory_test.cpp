@@ -2,6 +2,7 @@
 #include "faulty_driver.hpp"
 #include "support/files.hpp"
 #include "support/plain_detector.hpp"
+#include "support/platform.hpp"
 #include "support/reference.hpp"
 #include "support/seeded_networks.hpp"
 
@@ -66,6 +67,33 @@ TEST(Transfers, AreJustTheInputAndTheOutputAcrossABus) {
 
 TEST(Transfers, CopyNothingInSharedMemory) {
     EXPECT_EQ(bytesCopiedInAFrame(true), 0);
+}
+
+// A CPU stands in for a card with memory of its own, and its compiler may lose the delivery's stamp.
+TEST(Transfers, NeedNoReadForSmallResultsUnlessTheirDeliveryFails) {
+    const support::ScopedVariable profile("OPENCV_OCL4DNN_PROFILE", "sm_61");
+    support::NetBuilder builder;
+    builder.add("AbsVal", "size", {builder.input()});
+    for (const bool losesStamp : {false, true}) {
+        cv::ocl4dnn_ext::Options options = plugGpu(false);
+        options.cacheDirectory += losesStamp ? " lost" : " stamped";
+        settings().claimsGpu = false;
+        settings().misread = losesStamp ? "mailbox[0] = stamp" : "";
+        settings().misreadAs = "mailbox[0] = 0";
+        cv::dnn::Net net = builder.build();
+        cv::ocl4dnn_ext::accelerate(net, options);
+        uint64_t seed = 0;
+        for (const int width : {7, 7, 7, 5000, 301, 7}) {
+            const cv::Mat input = support::randomTensor({1, 3, 1, width}, ++seed);
+            ledger().copiedBytes = 0;
+            net.setInput(input);
+            EXPECT_EQ(cv::norm(net.forward(), cv::abs(input), cv::NORM_INF), 0) << "frame " << seed;
+            if (seed == 1)
+                cv::ocl4dnn_ext::profile(net, 1);
+        }
+        EXPECT_EQ(ledger().copiedBytes > sizeof(float) * 3 * 7, losesStamp);
+    }
+    settings() = {};
 }
 
 // Several threads copy such an input, and each part is uploaded as soon as it is there.

@@ -31,9 +31,9 @@ TEST(Sweep, ReachesEveryKernelInEachOfItsPrecisions) {
     for (const SweepCase& each : sweepCases())
         each.run(listing);
 
-    const std::set<std::string> ofNoFamily{"calibrate.cl",    "chain.cl",           "probe_chain.cl",
-                                           "occupy.cl",       "preprocess.cl",      "probe_subgroups.cl",
-                                           "probe_matrix.cl", "probe_warpgroups.cl"};
+    const std::set<std::string> ofNoFamily{
+        "calibrate.cl",       "chain.cl",        "probe_chain.cl",      "occupy.cl", "preprocess.cl",
+        "probe_subgroups.cl", "probe_matrix.cl", "probe_warpgroups.cl", "deliver.cl"};
     // ../training sweeps these.
     const std::set<std::string> ofTraining{"backward_step.cl", "noise.cl", "weight_gradient.cl", "window_spread.cl"};
     const std::set<std::string> neverInHalves{

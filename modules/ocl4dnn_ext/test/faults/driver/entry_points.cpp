@@ -174,6 +174,10 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
     });
 }
 
+void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
+    return REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, void* value, size_t* needed) {
     const Answer answer{room, value, needed};
     return attempt(__func__, [&] {

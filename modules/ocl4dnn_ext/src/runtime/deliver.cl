@@ -1,0 +1,10 @@
+// Copies the arena's first quads to the host's memory, behind a stamp that tells the host that they have come.
+#include "device/common.h"
+
+KERNEL deliver(const __global uint4* arena, __global uint4* mailbox, int quads, uint stamp) {
+#pragma unroll 4
+    for (int i = get_local_id(0); i < quads; i += GROUP_SIZE)
+        mailbox[1 + i] = arena[i];
+    if (get_local_id(0) == 0)
+        mailbox[0] = stamp;
+}

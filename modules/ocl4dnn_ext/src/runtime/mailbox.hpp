@@ -1,0 +1,33 @@
+// A quicker way out for small results than a read: a kernel writes them to the host's memory. OpenCL does not promise
+// that the host sees what is written to a buffer that stays mapped, so every delivery is stamped.
+#pragma once
+
+#include "compiler/target.hpp"
+#include "device/queue.hpp"
+
+namespace cv::ocl4dnn_ext {
+
+class Mailbox {
+public:
+    Mailbox(Target& target, Queue& queue) : target_(target), queue_(queue) {}
+
+    // It opens by itself after some sends. This opens it now, and waits for that.
+    void open();
+    // Queues the delivery of the arena's first bytes. False if they must be read instead.
+    bool send(const Buffer& arena, size_t bytes);
+    // Once the queue has finished. False if they have not come, and then nothing is sent again.
+    bool receive(unsigned char* destination, size_t bytes);
+
+private:
+    struct Parts;
+
+    void startOpening();
+
+    Target& target_;
+    Queue& queue_;
+    int sends_ = 0;
+    std::shared_ptr<Parts> parts_;
+    std::shared_future<void> opening_;
+};
+
+} // namespace cv::ocl4dnn_ext
