@@ -1,5 +1,6 @@
 #include "chain_plan.hpp"
 
+#include "cost_model.hpp"
 #include "launch.hpp"
 
 #include <algorithm>
@@ -90,6 +91,13 @@ private:
         return end;
     }
 
+    // Within a frame the weights are far off in memory. Each work-item of the stage before asks for one line at most.
+    void prefetchIn(Stage& stage, const Stage& next, const Link& nextLink) const {
+        stage.nextBuffer = next.firstBuffer;
+        stage.nextLines = nextLink.buffers.empty() ? 0 : static_cast<int>(nextLink.buffers[0].bytes / LINE_BYTES);
+        stage.linesPerTicket = std::min(divideRoundingUp(stage.nextLines, stage.ticketsPerRepeat), groupSize_);
+    }
+
     void addChain(Chain chain) {
         ChainTable table{};
         Bytes values;
@@ -116,6 +124,8 @@ private:
             chain.buffers.insert(chain.buffers.end(), link.buffers.begin(), link.buffers.end());
             values.insert(values.end(), link.values.begin(), link.values.end());
         }
+        for (size_t index = 1; index < chain.endLink - chain.firstLink; ++index)
+            prefetchIn(table.stages[index - 1], table.stages[index], links_[chain.firstLink + index]);
         chain.table = byValue(table);
         chain.table.insert(chain.table.end(), values.begin(), values.end());
         plan_.chains.push_back(std::move(chain));
@@ -155,6 +165,11 @@ Link::Link(const Launch& launch, const std::vector<KernelArgument>& bound)
     values.insert(values.end(), table.begin(), table.end());
 }
 
+void Link::learnLocalMemory(const Device& device, const Kernel& kernel) {
+    if (const size_t bytes = registers > 0 ? device.localBytesOf(kernel) : 0; bytes > sizeof(float) * 4)
+        part.localQuads = divideRoundingUp<size_t>(bytes, 16);
+}
+
 std::vector<KernelArgument> Chain::arguments(const Buffer& counters, const Buffer& uploadedTable) const {
     std::vector<KernelArgument> all{Arena(), counters, uploadedTable};
     for (size_t index = 0; index < MOST_CHAIN_BUFFERS; ++index)
@@ -169,7 +184,7 @@ int ChainPlan::savedLaunches() const {
 
 std::vector<int> chainSizesOn(const DeviceTraits& traits) {
     std::vector<int> sizes;
-    for (int size = 512; size >= traits.unit.issueWidth; size /= 2)
+    for (int size = largestChainGroup; size >= traits.unit.issueWidth; size /= 2)
         if (size <= traits.largestGroup)
             sizes.push_back(size);
     return sizes;

@@ -12,6 +12,9 @@ struct Link {
     // `bound` are the launch's arguments as its kernel has them.
     Link(const Launch& launch, const std::vector<KernelArgument>& bound);
 
+    // Only the built kernel can tell how much it takes.
+    void learnLocalMemory(const Device& device, const Kernel& kernel);
+
     ChainPart part;
     std::int64_t workGroups = 0;
     int repeats = 1;

@@ -18,6 +18,11 @@ bool gainsFromChains(const DeviceTraits& traits) {
     return traits.fence != DeviceFence::None && !traits.isCpu;
 }
 
+bool allSuitChain(const Recipe& recipe, int chainSize, const DeviceTraits& traits) {
+    return std::all_of(recipe.launches.begin(), recipe.launches.end(),
+                       [&](const Launch& launch) { return suitsChain(launch, chainSize, traits); });
+}
+
 // Another family could need the weights in another layout.
 Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTraits& traits) {
     const Configuration* first = choice.first();
@@ -27,7 +32,7 @@ Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTr
         const Configuration& each = choice.configurations[place];
         const double lost = each.microseconds - first->microseconds;
         if (each.family == first->family && lost < launchCost &&
-            suitsChain(each.outline(job, traits).launches.back(), chainSize, traits))
+            allSuitChain(each.outline(job, traits), chainSize, traits))
             return {place, lost};
     }
     return {0, launchCost};
@@ -38,11 +43,11 @@ Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTr
 bool isChainable(const Job& job, const Configuration& configuration, const DeviceTraits& traits) {
     const std::vector<int> sizes = chainSizesOn(traits);
     return gainsFromChains(traits) && !sizes.empty() &&
-           suitsChain(configuration.outline(job, traits).launches.back(), sizes[0], traits);
+           allSuitChain(configuration.outline(job, traits), sizes[0], traits);
 }
 
 double chainingMicroseconds(const DeviceTraits& traits) {
-    return std::max(traits.launchInterval - stageMicroseconds(traits), 0.0);
+    return gainsFromChains(traits) ? std::max(traits.launchInterval - stageMicroseconds(traits), 0.0) : 0;
 }
 
 void favourChains(const std::vector<Job>& jobs, std::vector<Choice>& choices, const DeviceTraits& traits) {

@@ -21,7 +21,8 @@ struct Workload {
     Effort once;
     Effort perTurn;
     double meanTurns = 0;
-    double mostTurns = 0; // in any one work-group
+    double mostTurns = 0;    // in any one work-group
+    bool mayBeAStage = true; // of a chain
 };
 
 bool fitsOn(const DeviceTraits& traits, const Workload& workload);
@@ -37,9 +38,17 @@ double boundMicroseconds(double operations, double bytes, const DeviceTraits& tr
 // A driver resets a GPU that drives a display if one launch keeps it for long: Intel's after 640 ms.
 inline constexpr double longestLaunchMicroseconds = 100e3;
 
+// What a device takes over an empty launch.
+inline double launchMicroseconds(const DeviceTraits& traits) {
+    return traits.launchCycles / traits.megahertz;
+}
+
 // A launch takes the host longer to queue than a device takes over an empty one. This is the excess, which a run of
 // small kernels waits for and which device times leave out.
 double queueingMicroseconds(const DeviceTraits& traits);
+
+// The work-items that a compute unit runs at once in a chain, at most.
+inline constexpr int largestChainGroup = 512;
 
 // What a stage of a chain takes, however little it does.
 double stageMicroseconds(const DeviceTraits& traits);

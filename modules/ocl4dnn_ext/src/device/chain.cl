@@ -46,6 +46,7 @@ chain(__global float* arena, volatile __global int* counters, __constant ChainTa
                                : (uint)(ticket - stage.firstTicket) / (uint)stage.ticketsPerRepeat;
         const int firstTicket = stage.firstTicket + repeat * stage.ticketsPerRepeat;
         const int firstGroup = (ticket - firstTicket) * stage.groupsPerTicket;
+        prefetchWeights(stage, ticket, buffers);
         // The shift gives zero. Without it, compilers work out every part's indices ahead of the loop, and spill them.
         const Here here = {arena,      counters, &drawn, firstTicket, chainItem() + (ticket >> 30),
                            firstGroup, repeat,   memory};

@@ -116,6 +116,16 @@ CHAIN_INLINE void awaitEarlierStages(Here here) {
         *here.nextTicket = increment(here.counters + TICKETS_DRAWN);
 }
 
+// From the last work-items on, so that the one which is about to wait is not held up.
+CHAIN_INLINE void prefetchWeights(Stage stage, int ticket, const ChainBuffer __local* buffers) {
+#if CHAIN_NVIDIA
+    const int own = CHAIN_SIZE - 1 - chainItem();
+    const int line = (ticket - stage.firstTicket) * stage.linesPerTicket + own;
+    if (own < stage.linesPerTicket && line < stage.nextLines)
+        __asm__ volatile("prefetch.global.L2 [%0];" ::"l"((ulong)buffers[stage.nextBuffer] + line * LINE_BYTES));
+#endif
+}
+
 CHAIN_INLINE __local void* takeLocalMemory(Here* here, uint bytes) {
     __local uint4* start = here->unusedMemory;
     here->unusedMemory += (bytes + 15) / 16;

@@ -4,6 +4,8 @@
 // In one launch. Every device takes 1024 bytes of arguments, and has 64 KB of constant memory.
 enum { MOST_STAGES = 96, MOST_CHAIN_BUFFERS = 96, MOST_VALUE_WORDS = 14 << 10 };
 
+enum { LINE_BYTES = 128 };
+
 // The words of a chain's counters, which have a cache line each.
 enum { TICKETS_DRAWN = 0, TICKETS_DONE = 32, COUNTER_WORDS = 64 };
 
@@ -13,6 +15,7 @@ typedef struct { // NOLINT(modernize-use-using)
     int workGroups, groupsPerTicket;
     int firstTicket, ticketsPerRepeat;
     int firstBuffer, firstValue;
+    int nextBuffer, nextLines, linesPerTicket; // the next stage's weights, which its tickets call into the cache
 } Stage;
 
 // The stages' other arguments follow it.

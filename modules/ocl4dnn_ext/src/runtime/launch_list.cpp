@@ -80,9 +80,7 @@ void LaunchList::launch(const Chains& chains, size_t end) {
 void LaunchList::startBuilding() {
     std::vector<Link> links = std::exchange(links_, {});
     for (size_t index = 0; index < links.size(); ++index)
-        if (const size_t bytes = links[index].registers > 0 ? target_.device.localBytesOf(kernels_[index]) : 0;
-            bytes > sizeof(float) * 4)
-            links[index].part.localQuads = divideRoundingUp<size_t>(bytes, 16);
+        links[index].learnLocalMemory(target_.device, kernels_[index]);
     auto built = std::make_shared<Built>(Built{planChains(links, target_.traits)});
     if (built->plan.chains.empty())
         return;

@@ -1,5 +1,7 @@
 #include "test_bench.hpp"
 
+#include "compiler/chain_probe.hpp"
+#include "compiler/cost_model.hpp"
 #include "compiler/limits.hpp"
 #include "compiler/memory_plan.hpp"
 #include "device/second_chance.hpp"
@@ -101,8 +103,8 @@ size_t TestBench::layOut() {
 
 Verdict TestBench::check(const Configuration& configuration) {
     try {
-        const Recipe recipe = configuration.recipe(job_, target_.traits);
-        std::string fault = withSecondChance([&] { return findFault(recipe); });
+        recipe_ = configuration.recipe(job_, target_.traits);
+        std::string fault = withSecondChance([&] { return findFault(); });
         return {fault.empty(), std::move(fault)};
     } catch (const DeviceError& error) {
         if (error.lacksMemory())
@@ -111,10 +113,10 @@ Verdict TestBench::check(const Configuration& configuration) {
     }
 }
 
-std::string TestBench::findFault(const Recipe& recipe) {
-    const size_t scratchEnd = scratchStart_ + recipe.scratchBytes;
+std::string TestBench::findFault() {
+    const size_t scratchEnd = scratchStart_ + recipe_.scratchBytes;
     requireIndexable(scratchEnd);
-    if (const std::string excess = whyTooLarge(recipe, target_); !excess.empty())
+    if (const std::string excess = whyTooLarge(recipe_, target_); !excess.empty())
         throw DeviceError(excess, true);
     kernels_.clear();
     if (arena_.bytes < scratchEnd + guardBytes) {
@@ -125,8 +127,8 @@ std::string TestBench::findFault(const Recipe& recipe) {
     for (const Buffer& buffer : data_)
         if (earlierBytes_ + buffer.bytes < target_.traits.memoryBytes / 16 && earlierData_.insert(buffer.handle).second)
             earlierBytes_ += buffer.bytes;
-    data_ = target_.dataOf(recipe);
-    kernels_ = target_.bind(recipe, arena_);
+    data_ = target_.dataOf(recipe_);
+    kernels_ = target_.bind(recipe_, arena_);
     seeded_.get();
     if (!holdsInputs_) {
         queue_.write(arena_, 0, outputsStart_, host_.bytes());
@@ -144,6 +146,30 @@ std::string TestBench::findFault(const Recipe& recipe) {
         queue_.read(arena_, 0, sizeof status_, &status_);
     queue_.finish();
     return judge();
+}
+
+std::optional<double> TestBench::microsecondsInChain() {
+    constexpr int passes = 12;
+    std::vector<Link> links;
+    for (size_t index = 0; index < passes * kernels_.size(); ++index) {
+        const Launch& launch = recipe_.launches[index % kernels_.size()];
+        links.emplace_back(launch, target_.argumentsOf(launch))
+            .learnLocalMemory(target_.device, kernels_[index % kernels_.size()]);
+    }
+    const ChainPlan plan = planChains(links, target_.traits);
+    if (plan.chains.size() != 1 || plan.chains[0].endLink - plan.chains[0].firstLink < links.size())
+        return std::nullopt;
+    try {
+        if (!faultOfChains(target_).empty())
+            return std::nullopt;
+        const Buffer counters = target_.device.allocate(chainCounterBytes);
+        queue_.fill(counters, 0, counters.bytes, 0);
+        const std::vector<Kernel> chain = bindChains(plan, counters, target_);
+        setArena(chain[0], arena_);
+        return (stopwatch_.microsecondsOf(chain) - launchMicroseconds(target_.traits)) / passes;
+    } catch (const DeviceError&) {
+        return std::nullopt; // A plan reports that.
+    }
 }
 
 bool TestBench::hasOverflowed() const {

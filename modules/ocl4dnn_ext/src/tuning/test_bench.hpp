@@ -10,6 +10,7 @@
 #include "expectations.hpp"
 
 #include <future>
+#include <optional>
 #include <set>
 
 namespace cv::ocl4dnn_ext {
@@ -27,6 +28,8 @@ public:
     bool hasOverflowed() const;
     // The device time of the configuration that last passed.
     double microseconds() { return stopwatch_.microsecondsOf(kernels_); }
+    // The same as the stages of a chain, their waits included. Nothing if that configuration cannot be chained.
+    std::optional<double> microsecondsInChain();
 
     // Keeps that configuration's weights on the device for as long as it is held.
     const std::vector<Buffer>& data() const { return data_; }
@@ -36,7 +39,7 @@ private:
     void seed(Rigour rigour);
     float wideScaleOf(const Task& task) const;
     std::string judge();
-    std::string findFault(const Recipe& recipe);
+    std::string findFault();
     bool isPoison(size_t first, size_t end) const;
 
     Job job_;
@@ -51,6 +54,7 @@ private:
     Queue& queue_ = stopwatch_.queue();
     Buffer arena_;
     bool holdsInputs_ = false;
+    Recipe recipe_; // the last that was checked
     std::vector<Kernel> kernels_;
     std::vector<Buffer> data_;
     std::set<std::shared_ptr<Buffer::Handle>> earlierData_; // later configurations often pack the weights alike

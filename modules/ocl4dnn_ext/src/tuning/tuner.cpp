@@ -1,6 +1,7 @@
 #include "tuner.hpp"
 
 #include "compiler/chain_selection.hpp"
+#include "compiler/cost_model.hpp"
 #include "compiler/verdicts.hpp"
 #include "fewest_programs.hpp"
 #include "store/migration.hpp"
@@ -24,7 +25,7 @@ struct Search {
     int repeats = 1;
     std::vector<Configuration> candidates;
     std::map<std::string, double> times;                // by configuration; infinite if it failed
-    std::map<std::string, const Configuration*> passed; // by their programs
+    std::map<std::string, const Configuration*> passed; // the quickest for each set of programs
     const Configuration* best = nullptr;
 
     double bestTime() const { return best ? times.at(best->text()) : candidates.front().microseconds; }
@@ -111,32 +112,55 @@ private:
             if (!mayContinue(*search.job))
                 return;
             ++tried_;
-            search.times[text] = measure(*search.job, candidate, bench, search.best != nullptr);
+            search.times[text] = measure(search, candidate, bench);
             if (!std::isfinite(search.times[text]))
                 continue;
-            search.passed[programsOf(candidate.recipe(*search.job, target_.traits))] = &candidate;
-            if (!search.best || search.times[text] < search.bestTime())
+            const Configuration*& rival = search.passed[programsOf(candidate.recipe(*search.job, target_.traits))];
+            if (!rival || costOf(search, candidate) < costOf(search, *rival))
+                rival = &candidate;
+            if (!search.best || costOf(search, candidate) < costOf(search, *search.best))
                 choose(search, candidate);
         }
     }
 
-    double measure(const Job& job, const Configuration& candidate, std::optional<TestBench>& bench, bool mayBar) {
+    double measure(const Search& search, const Configuration& candidate, std::optional<TestBench>& bench) {
+        const Job& job = *search.job;
         const Recipe recipe = candidate.recipe(job, target_.traits);
         const std::optional<Verdict> known = storedVerdict(job, recipe, target_);
         if (known && !known->passed)
             return infinity;
         try {
             const Verdict verdict = (bench ? *bench : bench.emplace(job, target_)).check(candidate);
-            if (!verdict.passed && mayBar)
+            if (!verdict.passed && search.best)
                 storeVerdict(job, candidate, verdict, target_);
             else if (!verdict.passed && known)
                 forgetPasses(recipe, target_);
-            return verdict.passed ? bench->microseconds() : infinity;
+            return verdict.passed ? timeOf(search, candidate, *bench) : infinity;
         } catch (const DeviceError& error) {
             if (!error.lacksMemory())
                 throw;
             return infinity;
         }
+    }
+
+    // A stage has fewer work-items at once than a launch, and so favours other configurations. Its time is given as
+    // that of a launch, so that all times compare.
+    double timeOf(const Search& search, const Configuration& candidate, TestBench& bench) const {
+        constexpr double worthAChain = 1.4;
+        const DeviceTraits& traits = target_.traits;
+        const double launched = bench.microseconds();
+        if ((search.best && launched > worthAChain * costOf(search, *search.best)) ||
+            !isChainable(*search.job, candidate, traits))
+            return launched;
+        const std::optional<double> chained = bench.microsecondsInChain();
+        return chained ? *chained + launchMicroseconds(traits) - stageMicroseconds(traits) : launched;
+    }
+
+    // What cannot join a chain also costs the frame a launch.
+    double costOf(const Search& search, const Configuration& tried) const {
+        const DeviceTraits& traits = target_.traits;
+        return search.times.at(tried.text()) +
+               (isChainable(*search.job, tried, traits) ? 0 : chainingMicroseconds(traits));
     }
 
     void choose(Search& search, const Configuration& winner) {
@@ -157,14 +181,8 @@ private:
                 continue;
             sharing.push_back(&search);
             times.emplace_back();
-            const auto chains = [&](const auto& each) {
-                return isChainable(*search.job, *each.second, target_.traits);
-            };
-            const bool someChain = std::any_of(search.passed.begin(), search.passed.end(), chains);
-            for (const auto& each : search.passed) {
-                const double launching = someChain && !chains(each) ? chainingMicroseconds(target_.traits) : 0;
-                times.back()[each.first] = search.repeats * (search.times.at(each.second->text()) + launching);
-            }
+            for (const auto& [programs, configuration] : search.passed)
+                times.back()[programs] = search.repeats * costOf(search, *configuration);
         }
         const std::set<std::string> programs = fewestPrograms(times, slack);
         for (size_t index = 0; index < sharing.size(); ++index) {

@@ -10,7 +10,7 @@ target_link_libraries(ocl4dnn_seeded_kernels PRIVATE ${libraries})
 
 add_executable(ocl4dnn_profile_tests chain_test.cpp driver_report_test.cpp intel_driver_test.cpp mixed_machines_test.cpp
   real_plans_test.cpp whole_plan_test.cpp)
-target_link_libraries(ocl4dnn_profile_tests PRIVATE ${libraries} nlohmann_json::nlohmann_json GTest::gtest_main)
+target_link_libraries(ocl4dnn_profile_tests PRIVATE ocl4dnn_sweep ${libraries} nlohmann_json::nlohmann_json GTest::gtest_main)
 add_test(NAME profiles COMMAND ocl4dnn_profile_tests --gtest_filter=-*WholePlan*:*IntelDriver*:Chains*)
 add_test(NAME chains COMMAND ocl4dnn_profile_tests --gtest_filter=Chains*)
 

@@ -1,10 +1,12 @@
 // Several layers in one launch. A CPU plans for a GPU, and gets the chains that it would not take by itself.
 #include "api/stub_net.hpp"
+#include "ops/convolution/convolution_sweep.hpp"
 #include "support/files.hpp"
 #include "support/platform.hpp"
 #include "support/recurrent_networks.hpp"
 #include "support/reference.hpp"
 #include "support/seeded_networks.hpp"
+#include "tuning/test_bench.hpp"
 
 #include <gtest/gtest.h>
 
@@ -107,6 +109,17 @@ TEST_F(Chains, ReportAnOverflow) {
     frame(net, support::randomTensor({1, 3, 9, 11}, 2, -1e6, 1e6));
     EXPECT_EQ(report(net).precision, PRECISION_FP32);
     EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({1, 3, 9, 11})), "");
+}
+
+TEST_F(Chains, AreTimedForTuningWithNoHarmToLaterChecks) {
+    const dnn::Net net = willingToChain(smallLayers());
+    Target& target = sessionOf(net)->engine()->target();
+    const Job job = test::depthwise({1, 6, 7, 8}, test::square(3, 1, 1));
+    const Configuration configuration = target.configurationsFor(job).front();
+    TestBench bench(job, target);
+    ASSERT_EQ(bench.check(configuration).reason, "");
+    EXPECT_TRUE(bench.microsecondsInChain());
+    EXPECT_EQ(bench.check(configuration).reason, "");
 }
 
 TEST_F(Chains, ComeByThemselvesAfterSomeFrames) {
