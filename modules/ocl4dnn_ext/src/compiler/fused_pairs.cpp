@@ -65,8 +65,11 @@ bool isQuickerFused(const Pair& pair, const Schedule& schedule, const std::vecto
     const bool areStages =
         isChainable(schedule.jobs[pair.producer], first, traits) && isChainable(consumer, second, traits);
     const double between =
-        areStages ? stageMicroseconds(traits) - traits.launchCycles / traits.megahertz : queueingMicroseconds(traits);
-    if (fused.microseconds >= first.microseconds + second.microseconds + between)
+        areStages ? stageMicroseconds(traits) - launchMicroseconds(traits) : queueingMicroseconds(traits);
+    // Fusing two stages saves no launch, and its program is slow to build, so it must gain more than a little.
+    const double leavingChain = isChainable(pair.fused, fused, traits) ? 0 : chainingMicroseconds(traits);
+    const double worthwhile = areStages ? stageMicroseconds(traits) / 2 + leavingChain : 0;
+    if (fused.microseconds + worthwhile >= first.microseconds + second.microseconds + between)
         return false;
     const Recipe& recipe = fused.outline(pair.fused, target.traits);
     if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(second.outline(consumer, target.traits)))
@@ -90,11 +93,14 @@ std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const 
         keepContenders(job, choice, target);
     });
 
+    std::vector<bool> isFused(jobs.size());
     for (Pair& pair : pairs) {
-        if (!isQuickerFused(pair, schedule, choices, target, precedents))
+        // A job may be the consumer of one pair and the producer of the next.
+        if (isFused[pair.producer] || !isQuickerFused(pair, schedule, choices, target, precedents))
             continue;
         schedule.storages[jobs[pair.producer].task().outputs[0].storage].elements = 0;
         jobs[pair.producer].tasks.clear();
+        isFused[pair.consumer] = true;
         jobs[pair.consumer] = std::move(pair.fused);
         choices[pair.consumer] = std::move(pair.ranking);
     }

@@ -1,5 +1,5 @@
-// Two jobs that one could replace, such as a depthwise convolution and the 1x1 one after it. Whether that is quicker
-// depends on the device and the size, so it is decided here and not in a pass.
+// Two jobs that one could replace: a depthwise convolution and the 1x1 one after it, or a convolution and its pooling.
+// Whether that is quicker depends on the device and the size, so it is decided here and not in a pass.
 #pragma once
 
 #include "placement.hpp"

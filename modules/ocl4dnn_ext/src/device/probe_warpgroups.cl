@@ -27,8 +27,8 @@ SUBGROUP_KERNEL probe_warpgroups(__global float* values) {
     float sums[WARPGROUP_SUMS] = {0};
     pinSums(sums);
     openProducts();
-    beginProduct(subgroups, BFLOAT_PAIRS, false, sums, zeros, b);
-    beginProduct(subgroups, TF32, true, sums, a, b);
+    beginProduct(subgroups, BFLOAT_PAIRS, false, sums, zeros, matrixAt(b));
+    beginProduct(subgroups, TF32, true, sums, a, matrixAt(b));
     closeProducts();
     awaitProducts(sums);
     bool right = true;

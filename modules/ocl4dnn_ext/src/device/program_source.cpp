@@ -106,6 +106,13 @@ Defines& Defines::addText(std::string_view name, std::string text) {
     return *this;
 }
 
+Defines Defines::without(std::string_view name) const {
+    Defines rest = *this;
+    const auto same = [&](const Define& define) { return define.first == name; };
+    rest.values_.erase(std::remove_if(rest.values_.begin(), rest.values_.end(), same), rest.values_.end());
+    return rest;
+}
+
 std::string Defines::text(std::string_view prefix) const {
     std::string text;
     forEach([&](std::string_view name, const std::string& value) {

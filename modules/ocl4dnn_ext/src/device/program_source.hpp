@@ -24,6 +24,7 @@ public:
     Defines& addText(std::string_view name, std::string text);
     // Later values replace earlier ones.
     Defines& add(const Defines& more);
+    Defines without(std::string_view name) const;
     // "A=1 B=2", with `prefix` before each name.
     std::string text(std::string_view prefix = "") const;
     void forEach(const std::function<void(std::string_view name, const std::string& value)>& visit) const;

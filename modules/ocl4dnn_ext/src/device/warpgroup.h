@@ -13,6 +13,7 @@
 //   arriveAsSubgroup(signal)            one arrival for all lanes
 //   awaitSignal(signal, phase)          every work-item, since the emulation has a barrier there
 //   awaitSignalAlone(signal, phase)     one work-item, for arrivals that all have made in an earlier turn
+//   matrixAt(b)                         b as a product takes it; adding a number moves it on by that many quads
 //   openProducts(), beginProduct(), closeProducts(), awaitProducts(sums)  a batch, which runs while the lanes go on
 //   pinSums(sums)                       keeps the compiler from moving work on them past this, into a batch
 #ifndef OCL4DNN_WARPGROUP_H

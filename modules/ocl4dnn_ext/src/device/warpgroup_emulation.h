@@ -13,13 +13,15 @@
 #define closeProducts()
 #define awaitProducts(sums)
 
+typedef const __local uint4* Matrix;
+#define matrixAt(b) (b)
+
 INLINE void beginBulkCopy(__local uint4* to, const __global uint4* from, int quads, Signal signal) {
     for (int i = 0; i < quads; ++i)
         to[i] = from[i];
 }
 
-INLINE void beginProduct(Subgroups subgroups, int format, bool adds, float* sums, const uint* a,
-                         const __local uint4* b) {
+INLINE void beginProduct(Subgroups subgroups, int format, bool adds, float* sums, const uint* a, Matrix b) {
     __local uint* lanes = subgroups + (get_local_id(0) - laneNumber()) * EXCHANGED_WORDS;
     for (int i = 0; i < WORDS_OF_A; ++i)
         lanes[laneNumber() * EXCHANGED_WORDS + i] = a[i];

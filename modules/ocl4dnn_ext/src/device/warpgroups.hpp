@@ -7,7 +7,7 @@ namespace cv::ocl4dnn_ext {
 
 inline constexpr int warpgroupSize = 128;
 // Far more than the driver reports, so the probe tries it.
-inline constexpr size_t warpgroupLocalBytes = 160 << 10;
+inline constexpr size_t warpgroupLocalBytes = 224 << 10;
 
 // Whether the program's binary must pass through withHopperInstructions() and be built again.
 bool hidesHopperInstructions(const Defines& defines);

@@ -173,6 +173,17 @@ TEST_F(OnAGpu, SqueezeAndExcitationIsTwoLaunches) {
     EXPECT_EQ(launchesOf(builder, {input}, Accuracy::Fp32, {"gates", "last"}), 5);
 }
 
+TEST_F(OnAGpu, PoolingOfPairsAfterAConvolutionCostsNoLaunch) {
+    NetBuilder builder;
+    builder.convolution("x", builder.input(), 16, 32, {{"kernel_size", 3}, {"pad", 1}});
+    builder.add("ReLU", "positive", {"x"}, {{"negative_slope", -0.5}});
+    builder.add("Pooling", "pooled", {"positive"}, {{"kernel_size", 2}, {"stride", 2}, {"pool", "max"}});
+    pointwise(builder, "last", builder.add("TanH", "bent", {"pooled"}), 32, 1);
+    const cv::Mat input = randomTensor({2, 16, 41, 36});
+    EXPECT_EQ(launchesOf(builder, {input}), 3);
+    EXPECT_EQ(launchesOf(builder, {input}, Accuracy::Fp32, {"last", "positive"}), 5);
+}
+
 TEST(Reduce, TheMeanOfAnEvenPictureKeepsItsDigits) {
     NetBuilder builder;
     builder.add("Pooling", "mean", {builder.input()}, {{"pool", "ave"}, {"global_pooling", true}});

@@ -42,6 +42,21 @@ std::vector<float> patchAt(const Task& task, const Shape& at, const HostArena& a
     return filtered;
 }
 
+using Patches = std::vector<std::vector<float>>;
+
+// One, or those of the pixels that are pooled into the output's.
+Patches patchesFor(const Task& task, const Shape& at, const HostArena& arena) {
+    const std::optional<FusedPooling>& pooling = task.as<Convolution>()->pooling;
+    if (!pooling)
+        return {patchAt(task, at, arena)};
+    const Shape convolved = pooling->inputFor(task.outputs[0].shape);
+    Patches patches;
+    for (int y = 2 * at[1]; y < std::min(2 * at[1] + 2, convolved[1]); ++y)
+        for (int x = 2 * at[2]; x < std::min(2 * at[2] + 2, convolved[2]); ++x)
+            patches.push_back(patchAt(task, {at[0], y, x, 0}, arena));
+    return patches;
+}
+
 // In the order of constant ones.
 Weights computedWeights(const Operand& tensor, const HostArena& arena) {
     const Shape order{0, 3, 1, 2};
@@ -80,7 +95,7 @@ class ConvolutionDefinition final : public Definition {
         const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
         return (depthwise ? "depthwise " + ocl4dnn_ext::describe(depthwise->window) + " then " : "") + "convolution " +
                ocl4dnn_ext::describe(convolution.window) + " groups " + std::to_string(convolution.groups) +
-               (convolution.weights.empty() ? " computed" : "");
+               (convolution.weights.empty() ? " computed" : "") + (convolution.pooling ? " then maximum of 2x2" : "");
     }
 
     ElementFunction reference(const Task& task, const HostArena& arena) const override {
@@ -88,24 +103,31 @@ class ConvolutionDefinition final : public Definition {
         const Weights weights =
             convolution.weights.empty() ? computedWeights(task.inputs[1], arena) : convolution.weights;
         // Callers tend to ask for one pixel's columns in a row.
-        return
-            [&, weights, pixel = Shape(3, -1), patch = std::vector<float>()](size_t output, const Shape& at) mutable {
-                if (!std::equal(pixel.begin(), pixel.end(), at.begin())) {
-                    std::copy_n(at.begin(), 3, pixel.begin());
-                    patch = patchAt(task, at, arena);
-                }
-                const size_t depth = depthOf(task);
-                const int column = at[3] + (output == 0 ? 0 : task.outputs[0].shape[3]);
-                const int group = column / (convolution.columns() / convolution.groups);
+        return [&, weights, pixel = Shape(3, -1), patches = Patches()](size_t output, const Shape& at) mutable {
+            if (!std::equal(pixel.begin(), pixel.end(), at.begin())) {
+                std::copy_n(at.begin(), 3, pixel.begin());
+                patches = patchesFor(task, at, arena);
+            }
+            const size_t depth = depthOf(task);
+            const int column = at[3] + (output == 0 ? 0 : task.outputs[0].shape[3]);
+            const int group = column / (convolution.columns() / convolution.groups);
+            const auto sumOver = [&](const std::vector<float>& patch) {
                 return static_cast<float>(dot(&patch[group * depth], &weights.values()[column * depth], depth) +
                                           convolution.bias[column]);
             };
+            if (!convolution.pooling)
+                return sumOver(patches[0]);
+            float largest = -infinity;
+            for (const std::vector<float>& patch : patches)
+                largest = std::max(largest, convolution.pooling->activation(sumOver(patch)));
+            return largest;
+        };
     }
 
     double arithmeticOf(const Task& task) const override {
         const Convolution& convolution = *task.as<Convolution>();
         const double filtering = convolution.fusedDepthwise ? convolution.fusedDepthwise->window.taps() : 0;
-        return 2.0 * depthOf(task) * (1 + filtering / convolution.columns());
+        return 2.0 * depthOf(task) * (1 + filtering / convolution.columns()) * (convolution.pooling ? 4 : 1);
     }
 
     bool takesEpilogue() const override { return true; }
@@ -165,7 +187,7 @@ class ConvolutionDefinition final : public Definition {
             image.crop(0, images);
             image.crop(1, height);
         };
-        crop(part.inputs[0], task.inputs[0].shape[1] - lostRows * window.y.stride);
+        crop(part.inputs[0], task.inputs[0].shape[1] - lostRows * window.y.stride * (convolution.pooling ? 2 : 1));
         for (size_t side = task.ownInputCount(); side < task.inputs.size(); ++side)
             crop(part.inputs[side], rows);
         for (Operand& output : part.outputs)
@@ -191,9 +213,12 @@ class ConvolutionDefinition final : public Definition {
         const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
         const float input = depthwise ? std::max(1.0F, depthwise->weights.largest() / 4) : 1;
         const float weight = convolution.weights.empty() ? 1 : convolution.weights.largest();
-        const bool clipsInside = depthwise && depthwise->activation.clips();
-        return CheckRules{input * weight * std::sqrt(static_cast<float>(depthOf(task))) / 4}.widenedBy(
-            clipsInside ? std::optional(std::clamp(100 / depthwise->weights.largest(), 1.0F, 1e3F)) : std::nullopt);
+        std::optional<float> toReachClip;
+        if (depthwise && depthwise->activation.clips())
+            toReachClip = std::clamp(100 / depthwise->weights.largest(), 1.0F, 1e3F);
+        else if (convolution.pooling && convolution.pooling->activation.clips())
+            toReachClip = std::clamp(100 / weight, 1.0F, 1e3F);
+        return CheckRules{input * weight * std::sqrt(static_cast<float>(depthOf(task))) / 4}.widenedBy(toReachClip);
     }
 
     void tameWeights(Task& task) const override {

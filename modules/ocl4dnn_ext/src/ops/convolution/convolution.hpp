@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/product/fused_depthwise.hpp"
+#include "ops/product/fused_pooling.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -12,6 +13,7 @@ struct Convolution {
     Weights weights; // [column][channel in group][y][x]
     std::vector<float> bias;
     std::shared_ptr<const FusedDepthwise> fusedDepthwise;
+    std::optional<FusedPooling> pooling;
 
     int columns() const { return static_cast<int>(bias.size()); }
     // One output channel for each input channel, computed from that channel alone.

@@ -1,5 +1,6 @@
 #include "convolution_kernels.hpp"
 
+#include "ops/product/shared_sum.hpp"
 #include "ops/registration.hpp"
 
 namespace cv::ocl4dnn_ext {
@@ -13,6 +14,8 @@ Products productsOfConvolution(const Job& job) {
         product.weights = convolution.weights;
         product.bias = convolution.bias;
         product.fusedDepthwise = convolution.fusedDepthwise;
+        product.pooling = convolution.pooling;
+        product.rows *= product.pooling ? 4 : 1;
         if (convolution.weights.empty()) {
             Operand weights = task.inputs[1];
             const Shape shape{1, 1, weights.shape[0], product.taps, product.channels};
@@ -31,9 +34,16 @@ Registration convolutionRegistration() {
     freeBroadcasts.offer = [](const Products& products, const DeviceTraits& traits) {
         return traits.unit.broadcastsAreFree ? subgroupKernel().offer(products, traits) : std::vector<Configuration>();
     };
+    // Beside warpgroups it never wins, and ranking it would slow each new input size.
+    ProductKernel withoutWarpgroups = tiledKernel();
+    withoutWarpgroups.offer = [](const Products& products, const DeviceTraits& traits) {
+        return traits.hasWarpgroups ? std::vector<Configuration>() : tiledKernel().offer(products, traits);
+    };
     return {&Convolution::definition(),
             {plain(matrixKernel()), plain(warpgroupKernel()), plain(tiledKernel()), plain(directKernel()),
-             plain(subgroupKernel()), plain(innerProductKernel()), winogradFamily(matrixKernel()),
+             plain(subgroupKernel()), plain(innerProductKernel()),
+             sharedSumFamily(warpgroupKernel(), productsOfConvolution, {2, 3, 4, 5, 6, 8, 12, 16}),
+             sharedSumFamily(withoutWarpgroups, productsOfConvolution, {4, 8}), winogradFamily(matrixKernel()),
              winogradFamily(warpgroupKernel()), winogradFamily(tiledKernel()), winogradFamily(directKernel()),
              winogradFamily(freeBroadcasts), depthwiseFamily(), plain(referenceKernel())}};
 }

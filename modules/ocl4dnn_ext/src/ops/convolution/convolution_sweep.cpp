@@ -98,8 +98,21 @@ void sweepMatrix(Sweep& sweep) {
 void sweepWarpgroups(Sweep& sweep) {
     const std::vector<Job> jobs{convolution({1, 1, 1, 8}, 8), convolution({2, 9, 9, 72}, 76, square(3, 1, 1)),
                                 convolution({1, 6, 5, 48}, 24, square(3, 2, 2, 2), 2)};
+    sweep.run("warpgroup_matrix", warpgroups(64, 2, 1, 3, 3),
+              inHalves(std::vector<Job>{jobs[0], convolution({2, 9, 9, 328}, 76)}));
     sweep.run("warpgroup_matrix", warpgroups(64, 2, 1, 3), inHalves(jobs));
     sweep.run("warpgroup_matrix", warpgroups(32, 1, 2, 3), jobs);
+}
+
+void sweepSharedSums(Sweep& sweep) {
+    Target plain = sweep.withSubgroups({});
+    const auto inShares = [](int count, const Defines& tunables) { return Defines{{"SHARES", count}}.add(tunables); };
+    const Job job = convolution({2, 3, 5, 136}, 44, square(3, 1, 1));
+    const Job residual = followedBy(job, Expression::input(0) + Expression::input(1), {{2, 3, 5, 44}});
+    const Job twoHeads = together({withTwoOutputs(convolution({2, 3, 3, 128}, 75, square(3, 1, 1)), 12),
+                                   withTwoOutputs(convolution({2, 2, 1, 48}, 25, square(3, 1, 1)), 4)});
+    sweep.run("shared_tiled", inShares(5, tiled(16, 32, 4, 4, 16, 2)), {inHalves(residual), twoHeads}, plain);
+    sweep.run("shared_warpgroup_matrix", inShares(16, warpgroups(32, 1, 1, 3)), {inHalves(job)});
 }
 
 void sweepMatrixOverTheRangeOfFloats(Sweep& sweep) {
@@ -229,6 +242,7 @@ OperationSweep convolutionSweep() {
              {"Convolution", "Matrix", sweepMatrix},
              {"Convolution", "MatrixOverTheRangeOfFloats", sweepMatrixOverTheRangeOfFloats},
              {"Convolution", "Warpgroups", sweepWarpgroups},
+             {"Convolution", "SharedSums", sweepSharedSums},
              {"Convolution", "OtherInstructions", sweepOtherInstructions},
              {"Convolution", "Winograd", sweepWinograd},
              {"Convolution", "Separable", sweepSeparable},

@@ -46,7 +46,7 @@ std::vector<float> transformed(Floats weights) {
 }
 
 int blockCount(const Product& convolution) {
-    return blocksOf(convolution.outputs[0].shape, 1, 1, WINOGRAD_BLOCK, WINOGRAD_BLOCK).count;
+    return blocksOf(convolution.convolvedShape(), 1, 1, WINOGRAD_BLOCK, WINOGRAD_BLOCK).count;
 }
 
 size_t scratchBytesOf(const Product& convolution) {
@@ -97,7 +97,7 @@ double transformMicroseconds(const Product& convolution, int channels, const Dev
 Recipe recipe(const ProductKernel& kernel, const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     const Products convolutions = productsOfConvolution(job);
     const Product& convolution = convolutions[0];
-    const Shape& output = convolution.outputs[0].shape;
+    const Shape output = convolution.convolvedShape();
     const Product inner = transformedProduct(convolution, job.scratchOffset);
     const int vector = transformVector(traits);
     const Defines common{{"VECTOR", vector}, {"GROUP_SIZE", plainGroupSize(traits)}};

@@ -37,12 +37,21 @@ KERNEL winograd_output(SOURCE source, __global float* arena, SOURCE biases, Epil
     for (int x = 0; x < WINOGRAD_PATCH; ++x)
         transform(patch + x, WINOGRAD_PATCH);
     UNROLL
-    for (int y = 0; y < WINOGRAD_BLOCK; ++y) {
+    for (int y = 0; y < WINOGRAD_BLOCK; ++y)
         transform(patch + y * WINOGRAD_PATCH, 1);
+    const int side = POOLED ? 2 : 1; // of the pixels that make an output
+    UNROLL
+    for (int i = 0; i < WINOGRAD_BLOCK * WINOGRAD_BLOCK / side / side; ++i) {
+        const int y = i / (WINOGRAD_BLOCK / side) * side;
+        const int x = i % (WINOGRAD_BLOCK / side) * side;
+        Vector result = POOLED ? NOTHING_POOLED : patch[y * WINOGRAD_PATCH + x];
         UNROLL
-        for (int x = 0; x < WINOGRAD_BLOCK; ++x)
-            if (block.y + y < blocks.outputHeight && block.x + x < outputWidth)
-                finishVector(source, arena, epilogue, block.image, (block.y + y) * outputWidth + block.x + x,
-                             block.channel, columns, patch[y * WINOGRAD_PATCH + x], bias);
+        for (int corner = 0; corner < 4 && POOLED; ++corner)
+            if (block.y + y + corner / 2 < blocks.outputHeight && block.x + x + corner % 2 < outputWidth)
+                result = pooledWith(result, epilogue, patch[(y + corner / 2) * WINOGRAD_PATCH + x + corner % 2], bias);
+        const int pixel =
+            (uint)(block.y + y) / side * DIVIDE_ROUNDING_UP((uint)outputWidth, side) + (uint)(block.x + x) / side;
+        if (block.y + y < blocks.outputHeight && block.x + x < outputWidth)
+            finishVector(source, arena, epilogue, block.image, pixel, block.channel, columns, result, bias);
     }
 }

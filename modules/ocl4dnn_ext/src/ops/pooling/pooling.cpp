@@ -1,6 +1,7 @@
 #include "pooling.hpp"
 
 #include "graph/host_arena.hpp"
+#include "ops/convolution/convolution.hpp"
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -33,6 +34,17 @@ float pooled(const Pooling& pooling, const Operand& input, const Shape& at, cons
     return static_cast<float>(sum / count);
 }
 
+// Whether it takes the maximum of each 2x2 pixels, and has an output that a convolution's epilogue can write.
+bool suitsConvolution(const Task& task) {
+    const Pooling& pooling = *task.as<Pooling>();
+    const WindowAxis pairs{2, 2, 1, 0};
+    const Shape& input = task.inputs[0].shape;
+    const Shape& output = task.outputs[0].shape;
+    return pooling.kind == Pooling::Maximum && pooling.window == Window{pairs, pairs} &&
+           2 * output[1] <= input[1] + 1 && 2 * output[2] <= input[2] + 1 && task.sideInputs().empty() &&
+           hasEvenlySpacedPixels(task.outputs[0]) && task.outputs[0].type == task.inputs[0].type;
+}
+
 class PoolingDefinition final : public Definition {
     std::string describe(const Task& task) const override {
         constexpr const char* kinds[] = {"maximum", "index", "sum", "average"};
@@ -50,6 +62,21 @@ class PoolingDefinition final : public Definition {
 
     RoundingRules roundingRules(const Node& node) const override {
         return node.as<Pooling>()->kind == Pooling::IndexOfMaximum ? RoundingRules::ofDecision() : RoundingRules();
+    }
+
+    std::optional<Task> fused(const Task& producer, const Task& consumer) const override {
+        const auto* convolution = producer.as<Convolution>();
+        const std::optional<Rectifier> activation = producer.epilogue.asRectifier();
+        if (!convolution || convolution->groups > 1 || convolution->weights.empty() || !activation ||
+            !suitsConvolution(consumer))
+            return std::nullopt;
+        const Shape& convolved = producer.outputs[0].shape;
+        const Shape& output = consumer.outputs[0].shape;
+        Task both = producer;
+        both.as<Convolution>()->pooling = {*activation, 2 * output[1] > convolved[1], 2 * output[2] > convolved[2]};
+        both.outputs = consumer.outputs;
+        both.epilogue = consumer.epilogue;
+        return both;
     }
 
     bool accepts(const Operand& view, Use use) const override {

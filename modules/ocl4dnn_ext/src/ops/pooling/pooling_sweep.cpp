@@ -1,5 +1,6 @@
 #include "pooling_sweep.hpp"
 
+#include "ops/convolution/convolution_sweep.hpp"
 #include "ops/window/window_sweep.hpp"
 
 namespace cv::ocl4dnn_ext::test {
@@ -25,6 +26,31 @@ void sweepPooling(Sweep& sweep) {
                      sweep.native(), isPlainAndQuick);
 }
 
+// A last row or column that has no partner is pooled alone, or else dropped.
+Job pooled(const Job& job, bool keepsEdges) {
+    const Shape& shape = job.task().outputs[0].shape;
+    const Shape output{shape[0], (shape[1] + keepsEdges) / 2, (shape[2] + keepsEdges) / 2, shape[3]};
+    const Job pairs = jobOf(Pooling{Pooling::Maximum, square(2, 2)}, {shape}, output);
+    return {{Pooling::definition().fused(job.task(), pairs.task()).value()}};
+}
+
+void sweepAfterConvolution(Sweep& sweep) {
+    const std::vector<Job> jobs{pooled(convolution({2, 11, 7, 8}, 44, square(3, 1, 1)), true),
+                                pooled(convolution({1, 14, 18, 8}, 12, square(3, 2, 1)), false)};
+    sweep.run("reference", {}, jobs);
+    sweep.run("tiled", tiled(32, 32, 8, 4, 8, 1), jobs);
+    sweep.run("matrix", matrix(2, 1, 2, 1, 1, 0), inHalves(jobs));
+    sweep.run("warpgroup_matrix", warpgroups(32, 1, 1, 3), inHalves(jobs));
+    sweep.run("winograd_tiled", tiled(32, 32, 4, 4, 16, 4),
+              {pooled(convolution({2, 9, 7, 64}, 128, square(3, 1, 1)), true),
+               pooled(convolution({1, 7, 11, 64}, 128, square(3, 1, 1)), false)});
+    if (sweep.native().traits.isCpu) {
+        // Its lanes hold one row of each fragment, not two.
+        Target other = sweep.withEmulated(MatrixKind::Rdna4);
+        sweep.run("matrix", matrix(4, 1, 2, 1, 1, 0), {inHalves(jobs[0])}, other);
+    }
+}
+
 void sweepEpilogue(Sweep& sweep) {
     sweep.runOffered({scaledAndShifted(pooling(Pooling::Average, {2, 5, 6, 8}, square(2, 2)))}, sweep.asGpu());
 }
@@ -40,6 +66,7 @@ void sweepGlobalPooling(Sweep& sweep) {
 OperationSweep poolingSweep() {
     return {{{"Pooling", "EveryKind", sweepPooling},
              {"Pooling", "Epilogue", sweepEpilogue},
+             {"Pooling", "AfterAConvolution", sweepAfterConvolution},
              {"Pooling", "Global", sweepGlobalPooling}}};
 }
 

@@ -31,11 +31,11 @@ typedef struct {
 } Cursor;
 
 INLINE int turnsOf(Problem problem) {
-    return DIVIDE_ROUNDING_UP((uint)problem.steps, DEPTH_SPLIT);
+    return DIVIDE_ROUNDING_UP((uint)problem.shareSteps, DEPTH_SPLIT);
 }
 
-INLINE Cursor firstCursor(Problem problem, int slice, int quad) {
-    const int number = slice * turnsOf(problem);
+INLINE Cursor firstCursor(Problem problem, Tile tile, int slice, int quad) {
+    const int number = tile.firstStep + slice * turnsOf(problem);
 #if GATHERED
     const Step step = {{0, 0, 0}, 0, number * STEP_CHANNELS};
 #else

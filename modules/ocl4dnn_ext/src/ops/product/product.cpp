@@ -30,6 +30,10 @@ void packPanels(const Product& product, const Tiling& tiling, float* destination
     });
 }
 
+int turnsOf(const Product& product, const Tiling& tiling, int depthSplit) {
+    return divideRoundingUp(product.stepsOf(tiling.channelsPerStep(product)), depthSplit * product.shares);
+}
+
 WeightLayout weightLayoutOf(const Product& product, const Tiling& tiling) {
     const Operand& tensor = product.computed->tensor;
     const Shape strides = broadcastStrides(tensor.shape, tensor.strides);
@@ -45,16 +49,28 @@ WeightLayout weightLayoutOf(const Product& product, const Tiling& tiling) {
             divisorOf(product.outputs[0].shape[1])};
 }
 
-Problem problemOf(const Product& product, const Tiling& tiling) {
+Problem problemOf(const Product& product, const Tiling& tiling, int depthSplit) {
     Problem problem{windowLayoutOf(product.slidingWindow(), product.input, product.outputs[0].shape)};
     if (const FusedDepthwise* depthwise = product.fusedDepthwise.get()) {
         problem.window.taps = divisorOf(1);
         problem.filterActivation = {depthwise->activation.slope, depthwise->activation.low, depthwise->activation.high};
     }
     problem.rows = product.rows;
+    if (product.pooling) {
+        problem.rows /= 4;
+        problem.window.strideY *= 2;
+        problem.window.strideX *= 2;
+        problem.lastY = product.window.y.inputPosition(product.convolvedShape()[1] - 1, 0);
+        problem.lastX = product.window.x.inputPosition(product.convolvedShape()[2] - 1, 0);
+    }
     problem.channels = product.channels;
     problem.columns = product.columns;
     problem.steps = product.stepsOf(tiling.channelsPerStep(product));
+    problem.shareSteps = turnsOf(product, tiling, depthSplit) * depthSplit;
+    problem.shares = divisorOf(product.shares);
+    const bool sharesWeights = !product.computed && tiling.tilesPerGroup == 1 && tiling.stepChannels > 0 &&
+                               product.columns * product.taps > product.rows;
+    problem.innerRowTiles = divisorOf(sharesWeights ? divideRoundingUp(product.rows, tiling.rows) : 1);
     problem.columnTiles = divisorOf(divideRoundingUp(product.columns, tiling.columns));
     problem.groups = divisorOf(product.groups);
     if (product.computed)
@@ -106,7 +122,7 @@ Defines loaderDefines(const Products& products, int vector) {
 CodePaths pathsOf(const Product& product, const Tiling& tiling, int depthSplit) {
     const int stepChannels = tiling.channelsPerStep(product);
     const int steps = product.stepsOf(stepChannels);
-    const int turns = divideRoundingUp(steps, depthSplit);
+    const int turns = turnsOf(product, tiling, depthSplit);
     // Pipelines are up to four turns deep, and some take two turns at a time.
     const std::string turnCount = turns <= 4 ? std::to_string(turns) : turns % 2 == 0 ? "even" : "odd";
     const std::int64_t tiles = Tiling{tiling.rows, tiling.columns}.workGroupsFor(product);
@@ -119,10 +135,12 @@ CodePaths pathsOf(const Product& product, const Tiling& tiling, int depthSplit) 
                     {"groups", product.groups > 1},
                     {"channel steps", product.channels > stepChannels},
                     {"partial step", product.channels % stepChannels != 0},
-                    {"uneven split", steps % depthSplit != 0},
+                    {"shares", product.shares > 1},
+                    {"uneven split", steps % (depthSplit * product.shares) != 0},
+                    {"empty share", (product.shares - 1) * turns * depthSplit >= steps},
                     {turnCount + " turns", true}};
     return paths.add(pathsOfEpilogue(product))
-        .add(pathsOfWindow(product.slidingWindow(), product.input.shape, product.outputs[0].shape));
+        .add(pathsOfWindow(product.slidingWindow(), product.input.shape, product.convolvedShape()));
 }
 
 } // namespace
@@ -145,7 +163,11 @@ int Product::matrixRows() const {
 
 Family familyOf(const std::string& prefix, const ProductKernel& kernel, Products (*productsOf)(const Job&)) {
     return {prefix + kernel.name,
-            [=](const Job& job, const DeviceTraits& traits) { return kernel.offer(productsOf(job), traits); },
+            [=](const Job& job, const DeviceTraits& traits) {
+                const Products products = productsOf(job);
+                return products[0].pooling && !kernel.canPool ? std::vector<Configuration>()
+                                                              : kernel.offer(products, traits);
+            },
             [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
                 return Recipe{{kernel.launch(productsOf(job), tunables, traits)}};
             },
@@ -166,8 +188,8 @@ Family familyAround(const std::string& prefix, const ProductKernel& kernel,
 std::int64_t Tiling::workGroupsFor(const Product& product) const {
     const std::int64_t rowTiles =
         std::int64_t{divideRoundingUp(product.matrixRows(), rows)} * (product.rows / product.matrixRows());
-    return divideRoundingUp<std::int64_t>(rowTiles * product.groups * divideRoundingUp(product.columns, columns),
-                                          tilesPerGroup);
+    return divideRoundingUp<std::int64_t>(
+        rowTiles * product.shares * product.groups * divideRoundingUp(product.columns, columns), tilesPerGroup);
 }
 
 Packing panelPacking(const Tiling& tiling) {
@@ -202,14 +224,15 @@ Launch productLaunch(const Products& products, ProgramSource program, const Tili
     std::vector<Problem> problems;
     ProblemStarts starts{};
     std::fill_n(starts.firstWorkGroups, MOST_PROBLEMS, std::numeric_limits<int>::max());
+    const int depthSplit = std::max(defines["DEPTH_SPLIT"], 1);
     int biasOffset = 0;
     for (size_t number = 0; number < products.size(); ++number) {
         const Product& product = products[number];
-        Problem& problem = problems.emplace_back(problemOf(product, tiling));
+        Problem& problem = problems.emplace_back(problemOf(product, tiling, depthSplit));
         problem.epilogue = epilogueOf(products, number, biasOffset);
         problem.firstWorkGroup = starts.firstWorkGroups[number] = static_cast<int>(launch.workGroups);
         launch.workGroups += tiling.workGroupsFor(product);
-        launch.codePaths.add(pathsOf(product, tiling, std::max(defines["DEPTH_SPLIT"], 1)));
+        launch.codePaths.add(pathsOf(product, tiling, depthSplit));
         launch.codePaths.add({{"problem " + std::to_string(number), true}});
         biasOffset += paddedBiasCount(product.bias.size());
     }
@@ -236,7 +259,7 @@ Workload workloadOf(const Products& products, const Tiling& tiling, int depthSpl
     workload.workGroups = 0;
     for (const Product& product : products) {
         const auto workGroups = static_cast<double>(tiling.workGroupsFor(product));
-        const double turns = divideRoundingUp(product.stepsOf(tiling.channelsPerStep(product)), depthSplit);
+        const double turns = turnsOf(product, tiling, depthSplit);
         workload.workGroups += workGroups;
         workload.meanTurns += workGroups * turns;
         workload.mostTurns = std::max(workload.mostTurns, turns);

@@ -12,10 +12,12 @@
 //   INPUT_HALF        the input holds halves
 //   FUSED_DEPTHWISE   the input passes through fused_depthwise.h
 //   COMPUTED_WEIGHTS  the weights are a tensor, of halves if WEIGHTS_HALF; WEIGHT_ACCESS says how its columns lie
+//   POOLED            each output pixel takes four rows. The kernel says how far apart they lie, by the powers of two
+//                     CORNER_X_ROWS < CORNER_Y_ROWS. A tile's `row` and `endRow` then count pixels
 //   BATCHED           the launch covers several problems, each with its own run of work-groups
 //   OWN_EPILOGUE      a header ahead of this one replaces product_epilogue.h's finishVector. It defines the arguments
-//                     OwnEpilogue, inputShiftOf(own) and finishOwnVector(source, arena, own, row, group, column, sums,
-//                     bias)
+//                     OwnEpilogue and inputShiftOf(own), the OwnInputs that ownInputsAt(source, arena, own, row, group,
+//                     column) loads, and finishOwnVector(the same, sums, bias, inputs)
 #ifndef OCL4DNN_PRODUCT_H
 #define OCL4DNN_PRODUCT_H
 
@@ -46,18 +48,29 @@ INLINE int problemNumber(ProblemStarts starts) {
 #define OWN_PROBLEM onlyProblem
 #endif
 
-// A rectangle of the product. Its columns are counted through all groups.
+// A rectangle of the product. Its columns are counted through all groups. If several tiles each take a share of its
+// sum, as shared_sum.hpp says, each stores its own images, and only the first adds the bias.
 typedef struct {
     int row, endRow, column, endColumn;
     int group, firstChannel;
+    int share, firstStep;
     int panel; // which of the packed runs of weights it uses, or where its computed ones start
 } Tile;
 
-// Columns change fastest, so that tiles which run together read the same input.
+// Tiles that run together read the same part of the larger operand: the same input, or else the same weights.
 INLINE Tile tileNumber(Problem problem, int number, int rows, int columns) {
     Tile tile;
+#if !COMPUTED_WEIGHTS
+    const int innerRowTile = peel(&number, problem.innerRowTiles);
+#endif
     const int columnTile = peel(&number, problem.columnTiles);
     tile.group = peel(&number, problem.groups);
+#if COMPUTED_WEIGHTS || FUSED_DEPTHWISE || OWN_EPILOGUE || POOLED
+    tile.share = 0;
+#else
+    tile.share = peel(&number, problem.shares);
+#endif
+    tile.firstStep = tile.share * problem.shareSteps;
     tile.column = tile.group * problem.columns + columnTile * columns;
     tile.endColumn = (tile.group + 1) * problem.columns;
     tile.firstChannel = tile.group * problem.channels;
@@ -69,7 +82,7 @@ INLINE Tile tileNumber(Problem problem, int number, int rows, int columns) {
     tile.panel = computed.offset + peel(&number, computed.lines) * computed.lineStride;
     tile.panel += number * computed.imageStride;
 #else
-    tile.row = number * rows;
+    tile.row = (number * problem.innerRowTiles.value + innerRowTile) * (POOLED ? rows / 4 : rows);
     tile.endRow = problem.rows;
     tile.panel = tile.group * problem.columnTiles.value + columnTile;
 #endif
@@ -80,9 +93,27 @@ INLINE int ownWorkGroup(Problem problem) {
     return (int)get_group_id(0) - problem.firstWorkGroup;
 }
 
+// Both count from the tile's corner.
+INLINE int pixelOfRow(uint row) {
+#if POOLED
+    return row % CORNER_X_ROWS + row % CORNER_Y_ROWS / (2 * CORNER_X_ROWS) * CORNER_X_ROWS +
+           row / (2 * CORNER_Y_ROWS) * (CORNER_Y_ROWS / 2);
+#else
+    return row;
+#endif
+}
+
 // Rows past the end repeat the last one, and are dropped when they are stored.
 INLINE Place rowOrigin(Problem problem, Tile tile, int row) {
-    Place origin = windowOrigin(problem.window, min(tile.row + row, tile.endRow - 1));
+    Place origin = windowOrigin(problem.window, min(tile.row + pixelOfRow(row), tile.endRow - 1));
+#if POOLED
+    // The window's strides are those between pooled pixels. A corner that does not exist repeats one that does.
+    const int down = (row & CORNER_Y_ROWS) && origin.y < problem.lastY ? problem.window.strideY / 2 : 0;
+    const int right = (row & CORNER_X_ROWS) && origin.x < problem.lastX ? problem.window.strideX / 2 : 0;
+    origin.y += down;
+    origin.x += right;
+    origin.offset += down * problem.window.yStride + right * problem.window.xStride;
+#endif
     origin.offset += tile.firstChannel * problem.window.channelStride;
 #if OWN_EPILOGUE
     origin.offset += inputShiftOf(problem.own);
@@ -123,25 +154,45 @@ INLINE Vector computedColumns(SOURCE source, Problem problem, Tile tile, int col
 #endif
 
 INLINE Vector biasInTile(SOURCE biases, Problem problem, Tile tile, int column) {
-    return biasAt(biases, problem.epilogue, tile.column + column, tile.endColumn);
+    return tile.share == 0 ? biasAt(biases, problem.epilogue, tile.column + column, tile.endColumn) : (Vector)0;
 }
 
-INLINE void finishInTile(SOURCE source, __global float* arena, Problem problem, Tile tile, int row, int column,
-                         Vector sums, Vector bias) {
-    int image = tile.row + row;
+// Each store would hold up the loads of an own epilogue's next vector, so kernels may load those ahead.
+#if OWN_EPILOGUE
+INLINE OwnInputs ownInputsInTile(SOURCE source, __global float* arena, Problem problem, Tile tile, int row,
+                                 int column) {
+    return ownInputsAt(source, arena, problem.own, min(tile.row + row, tile.endRow - 1), tile.group,
+                       tile.column + column - tile.group * problem.columns);
+}
+#else
+typedef int OwnInputs;
+#define ownInputsInTile(source, arena, problem, tile, row, column) 0
+#endif
+
+INLINE void finishWithInputs(SOURCE source, __global float* arena, Problem problem, Tile tile, int row, int column,
+                             Vector sums, Vector bias, OwnInputs inputs) {
+    int image = tile.row + pixelOfRow(row);
     if (image >= tile.endRow)
         return;
 #if OWN_EPILOGUE
     finishOwnVector(source, arena, problem.own, image, tile.group, tile.column + column - tile.group * problem.columns,
-                    sums * problem.epilogue.scale, bias);
+                    sums * problem.epilogue.scale, bias, inputs);
 #else
+    image += tile.share * problem.rows;
     const int pixel = peel(&image, problem.window.outputPixels);
     finishVector(source, arena, problem.epilogue, image, pixel, tile.column + column, tile.endColumn, sums, bias);
 #endif
 }
 
+INLINE void finishInTile(SOURCE source, __global float* arena, Problem problem, Tile tile, int row, int column,
+                         Vector sums, Vector bias) {
+    finishWithInputs(source, arena, problem, tile, row, column, sums, bias,
+                     ownInputsInTile(source, arena, problem, tile, row, column));
+}
+
 #ifdef DEPTH_SPLIT
 #define TILE_VECTORS (TILE_ROWS * TILE_COLUMNS / VECTOR)
+#define SPLIT_TURNS DIVIDE_ROUNDING_UP(TILE_VECTORS, GROUP_SIZE)
 
 // Rotating each row spreads a column's vectors over the banks.
 INLINE int partialSumIndex(uint row, uint vector) {
@@ -153,17 +204,51 @@ INLINE int splitColumn(void) {
     return (uint)get_local_id(0) % (TILE_COLUMNS / VECTOR) * VECTOR;
 }
 
+INLINE int splitRow(int turn) {
+    return ((uint)get_local_id(0) + turn * GROUP_SIZE) / (TILE_COLUMNS / VECTOR);
+}
+
+// Those of the work-item's first turns, which a kernel may load as soon as its inputs are ready.
+#ifndef EARLY_TURNS
+#define EARLY_TURNS 1
+#endif
+typedef struct {
+    OwnInputs ofTurn[EARLY_TURNS];
+} EarlyInputs;
+
+INLINE EarlyInputs earlyInputs(SOURCE source, __global float* arena, Problem problem, Tile tile) {
+    EarlyInputs early;
+    UNROLL
+    for (int turn = 0; turn < EARLY_TURNS; ++turn)
+        early.ofTurn[turn] = ownInputsInTile(source, arena, problem, tile, splitRow(turn), splitColumn());
+    return early;
+}
+
 // Adds up `partialSums`, [DEPTH_SPLIT][TILE_ROWS][TILE_COLUMNS], in a fixed order, and stores the tile.
 INLINE void finishSplitTile(SOURCE source, __global float* arena, Problem problem, Tile tile,
-                            const __local Vector* partialSums, Vector bias) {
-    for (uint i = get_local_id(0); i < TILE_VECTORS; i += GROUP_SIZE) {
-        const int row = i / (TILE_COLUMNS / VECTOR);
+                            const __local Vector* partialSums, Vector bias, EarlyInputs early) {
+#if OWN_EPILOGUE
+    OwnInputs inputs[SPLIT_TURNS];
+    UNROLL
+    for (int turn = 0; turn < SPLIT_TURNS; ++turn)
+        inputs[turn] = turn < EARLY_TURNS
+                           ? early.ofTurn[turn % EARLY_TURNS]
+                           : ownInputsInTile(source, arena, problem, tile, splitRow(turn), splitColumn());
+#define INPUTS_OF_TURN inputs[turn]
+    UNROLL
+#else
+#define INPUTS_OF_TURN 0
+#endif
+    for (int turn = 0; turn < SPLIT_TURNS; ++turn) {
+        const int row = splitRow(turn);
+        if (TILE_VECTORS % GROUP_SIZE != 0 && row >= TILE_ROWS)
+            continue;
         const int vector = splitColumn() / VECTOR;
         Vector sums = partialSums[partialSumIndex(row, vector)];
         UNROLL
         for (int slice = 1; slice < DEPTH_SPLIT; ++slice)
             sums += partialSums[slice * TILE_VECTORS + partialSumIndex(row, vector)];
-        finishInTile(source, arena, problem, tile, row, splitColumn(), sums, bias);
+        finishWithInputs(source, arena, problem, tile, row, splitColumn(), sums, bias, INPUTS_OF_TURN);
     }
 }
 #endif

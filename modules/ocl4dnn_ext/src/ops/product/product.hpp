@@ -4,6 +4,7 @@
 
 #include "compiler/cost_model.hpp"
 #include "fused_depthwise.hpp"
+#include "fused_pooling.hpp"
 #include "ops/elementwise/expression_code.hpp"
 #include "ops/window/window_layout.hpp"
 
@@ -27,6 +28,8 @@ struct Product {
     int stepsOf(int stepChannels) const { return taps * divideRoundingUp(channels, stepChannels); }
     // The window that reads the input.
     const Window& slidingWindow() const { return fusedDepthwise ? fusedDepthwise->window : window; }
+    // The image that the window gives, ahead of any pooling.
+    Shape convolvedShape() const { return pooling ? pooling->inputFor(outputs[0].shape) : outputs[0].shape; }
     // The rows that share their weights.
     int matrixRows() const;
     // Zero beyond the group's channels and columns.
@@ -40,6 +43,7 @@ struct Product {
     Window window;
     std::vector<Operand> outputs;
     int rows, groups, channels, columns, taps; // channels and columns are those of one group
+    int shares = 1;                            // as shared_sum.hpp says
 
     // The loader: packed or computed weights, and what the input passes through.
     Weights weights; // [column][channel][tap]
@@ -48,6 +52,7 @@ struct Product {
     bool isGathered = false; // as pixel_loader.h says
 
     std::vector<float> bias;
+    std::optional<FusedPooling> pooling; // the rows are then four for each output pixel
     Expression epilogue;
     std::vector<Operand> sides;
 };
@@ -63,6 +68,7 @@ struct ProductKernel {
     std::string name;
     std::vector<Configuration> (*offer)(const Products&, const DeviceTraits&);
     Launch (*launch)(const Products&, const Defines& tunables, const DeviceTraits&);
+    bool canPool = false;
     int version = 1;
 };
 

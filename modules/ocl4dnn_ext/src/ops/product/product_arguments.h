@@ -12,6 +12,10 @@ typedef struct { // NOLINT(modernize-use-using)
     int offset, imageStride, pixelStride;
 } PixelLayout;
 
+typedef struct { // NOLINT(modernize-use-using)
+    float slope, low, high;
+} RectifierArguments;
+
 // What happens to a product's sums. Columns from firstColumns on go to `second`.
 typedef struct { // NOLINT(modernize-use-using)
     PixelLayout first, second;
@@ -19,6 +23,7 @@ typedef struct { // NOLINT(modernize-use-using)
     int biasOffset;
     float scale;
     ExpressionArguments expression; // its side inputs' axes are the column, the pixel and the image
+    RectifierArguments beforePooling;
 } Epilogue;
 
 // Weights that lie in the arena. Each run of matrixRows rows has a matrix of its own, and `lines` runs make an image.
@@ -28,20 +33,18 @@ typedef struct { // NOLINT(modernize-use-using)
     Divisor rowTiles, lines;
 } WeightLayout;
 
-typedef struct { // NOLINT(modernize-use-using)
-    float slope, low, high;
-} RectifierArguments;
-
 // One matrix product for each group.
 typedef struct { // NOLINT(modernize-use-using)
     WindowLayout window;
     int rows;
     int channels, columns; // in one group
     int steps;             // of the kernel's choosing, along the sum
+    int shareSteps;        // those that one work-group takes
     int weightOffset;
     int firstWorkGroup;
-    Divisor columnTiles, groups;
+    Divisor innerRowTiles, columnTiles, groups, shares; // the order of the tiles, ahead of their other rows
     RectifierArguments filterActivation;
+    int lastY, lastX; // the origin of the last window that is pooled
     Epilogue epilogue;
     WeightLayout computed;
 #ifdef OWN_EPILOGUE

@@ -55,7 +55,9 @@ int epilogueRegisters(const Products& products, int sums) {
 
 Defines epilogueDefines(const Products& products, int vector, bool vectorsSpanGroups) {
     const Product& first = products[0];
-    const bool hasWholeVectors = writesVectors(products, vector) && (vectorsSpanGroups || first.columns % vector == 0);
+    const auto staysInGroups = [&](const Product& each) { return each.groups == 1 || each.columns % vector == 0; };
+    const bool hasWholeVectors = writesVectors(products, vector) &&
+                                 (vectorsSpanGroups || std::all_of(products.begin(), products.end(), staysInGroups));
     std::vector<SideAccess> accesses;
     for (const StridedTensor& side : sidesOf(first))
         accesses.push_back({side.type, side.accessBy(vector)});
@@ -70,22 +72,27 @@ Defines epilogueDefines(const Products& products, int vector, bool vectorsSpanGr
     return Defines{{"TWO_OUTPUTS", std::any_of(products.begin(), products.end(), hasTwoOutputs)},
                    {"OUTPUT_HALF", first.outputs[0].isHalf()},
                    {"SECOND_HALF", first.outputs.back().isHalf()},
-                   {"WHOLE_VECTORS", hasWholeVectors}}
+                   {"WHOLE_VECTORS", hasWholeVectors},
+                   {"POOLED", first.pooling.has_value()}}
         .add(expressionDefines(expressionOf(products, 0), accesses, 3));
 }
 
 Epilogue epilogueOf(const Products& products, size_t number, int biasOffset) {
     const Product& product = products[number];
+    const Rectifier activation = product.pooling ? product.pooling->activation : Rectifier();
     return {pixelLayoutOf(product.outputs[0]),
             pixelLayoutOf(product.outputs.back()),
             product.outputs[0].shape[3],
             biasOffset,
             1,
-            argumentsOf(expressionOf(products, number), sidesOf(product))};
+            argumentsOf(expressionOf(products, number), sidesOf(product)),
+            {activation.slope, activation.low, activation.high}};
 }
 
 CodePaths pathsOfEpilogue(const Product& product) {
-    CodePaths paths{{"second output", product.outputs.size() > 1}};
+    CodePaths paths{{"second output", product.outputs.size() > 1},
+                    {"odd pooled height", product.pooling && product.pooling->hasOddHeight},
+                    {"odd pooled width", product.pooling && product.pooling->hasOddWidth}};
     for (size_t side = 0; side < product.sides.size(); ++side)
         for (size_t axis = 0; axis < 3; ++axis)
             paths.add({{"side " + toText({static_cast<int>(side), static_cast<int>(axis)}),

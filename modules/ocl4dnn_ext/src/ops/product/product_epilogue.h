@@ -3,6 +3,7 @@
 //   TWO_OUTPUTS               some columns go to a second tensor
 //   OUTPUT_HALF, SECOND_HALF  which tensors hold halves
 //   WHOLE_VECTORS             no vector of columns is misaligned, or straddles an end
+//   POOLED                    the sums are activated and pooled, as fused_pooling.hpp says, ahead of the epilogue
 //   and those of expression.h
 #ifndef OCL4DNN_PRODUCT_EPILOGUE_H
 #define OCL4DNN_PRODUCT_EPILOGUE_H
@@ -32,14 +33,28 @@ INLINE Vector biasAt(SOURCE biases, Epilogue epilogue, int column, int endColumn
     return WHOLE_VECTORS ? loadVector(biases, offset, false) : readFloats(0, biases + offset);
 }
 
-// Stores the columns from `column` that come before `endColumn`.
+// Both as pooling.cl takes a maximum, which passes over NaN.
+#define NOTHING_POOLED ((Vector)-INFINITY)
+
+INLINE Vector largerOf(Vector largest, Vector value) {
+    return value > largest ? value : largest;
+}
+
+INLINE Vector pooledWith(Vector largest, Epilogue epilogue, Vector sums, Vector bias) {
+    const RectifierArguments activation = epilogue.beforePooling;
+    return largerOf(
+        largest, clipped(leakyRelu(sums * epilogue.scale + bias, activation.slope), activation.low, activation.high));
+}
+
+// Stores the columns from `column` that come before `endColumn`. Pooled sums have had their scale and bias.
 INLINE void finishVector(SOURCE source, __global float* arena, Epilogue epilogue, int image, int pixel, int column,
                          int endColumn, Vector sums, Vector bias) {
     if (column >= endColumn)
         return;
     const int coordinates[AXES] = {column, pixel, image};
-    const Vector value = evaluated(source, epilogue.expression, coordinates,
-                                   WHOLE_VECTORS ? VECTOR : endColumn - column, sums * epilogue.scale + bias);
+    const Vector value =
+        evaluated(source, epilogue.expression, coordinates, WHOLE_VECTORS ? VECTOR : endColumn - column,
+                  POOLED ? sums : sums * epilogue.scale + bias);
 #if WHOLE_VECTORS
     const Destination output = outputAt(epilogue, image, pixel, column);
     storeVector(arena, output.offset, output.isHalf, value);

@@ -15,6 +15,9 @@
 #define TILE_ROWS (ROW_SUBGROUPS * ROW_FRAGMENTS * MATRIX_N)
 #define TILE_COLUMNS (COLUMN_SUBGROUPS * COLUMN_BLOCKS * 32)
 #define SLOT_QUADS DIVIDE_ROUNDING_UP(WORDS_OF_B, 4)
+// So that a lane holds all four corners of a pooled pixel, as consecutive rows of its own.
+#define CORNER_X_ROWS (COLUMNS_OF_SUMS == 2 ? 1 : MATRIX_N)
+#define CORNER_Y_ROWS (2 * MATRIX_N / COLUMNS_OF_SUMS)
 
 #include "pixel_loader.h"
 
@@ -130,7 +133,7 @@ INLINE void beginStage(__local uint4* stage, SOURCE source, SOURCE weights, Prob
 
 INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
                        SOURCE weights, SOURCE filter, Problem problem, Tile tile, int slice, int firstRow,
-                       int firstBlock) {
+                       int firstBlock, EarlyInputs* early) {
     const int thread = (uint)get_local_id(0) % SLICE_THREADS;
     __local uint4* stages = shared + slice * STAGES * STAGE_QUADS;
     Place origins[PIXEL_COPIES];
@@ -144,11 +147,12 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
         weightStarts[i] = blockStart(problem, tile, quad / BLOCK_QUADS, BLOCK_QUADS) + quad % BLOCK_QUADS;
     }
 
-    Cursor cursor = firstCursor(problem, slice, thread % STEP_QUADS);
+    Cursor cursor = firstCursor(problem, tile, slice, thread % STEP_QUADS);
     AWAIT_INPUTS;
     UNROLL
     for (int stage = 0; stage < STAGES - 1; ++stage)
         beginStage(stages + stage * STAGE_QUADS, source, weights, problem, origins, weightStarts, thread, &cursor);
+    *early = earlyInputs(source, arena, problem, tile);
     int ready = 0;
     int vacant = (STAGES - 1) * STAGE_QUADS;
 #pragma unroll 1
@@ -225,16 +229,20 @@ INLINE void loadComputedWeights(uint* weights, SOURCE source, Problem problem, T
 }
 #endif
 
-INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOURCE weights, SOURCE filter,
-                 Problem problem, Tile tile, int firstBlock, const Place* origins, const int* weightStarts,
-                 Cursor* cursor) {
-#if COMPUTED_WEIGHTS
-    loadComputedWeights(fragments->weights, source, problem, tile, firstBlock, *cursor);
-#else
+INLINE void loadPackedWeights(Fragments* fragments, SOURCE weights, const int* weightStarts, Cursor cursor) {
+#if !COMPUTED_WEIGHTS
     UNROLL
     for (int i = 0; i < COLUMN_BLOCKS * LANE_QUADS; ++i)
         setQuad(fragments->weights, i,
-                weightQuad(weights, weightStarts[i / LANE_QUADS], *cursor)[i % LANE_QUADS * LANES]);
+                weightQuad(weights, weightStarts[i / LANE_QUADS], cursor)[i % LANE_QUADS * LANES]);
+#endif
+}
+
+// All of a step that lies in the arena.
+INLINE void loadInputs(Fragments* fragments, SOURCE source, __global float* arena, SOURCE filter, Problem problem,
+                       Tile tile, int firstBlock, const Place* origins, Cursor* cursor) {
+#if COMPUTED_WEIGHTS
+    loadComputedWeights(fragments->weights, source, problem, tile, firstBlock, *cursor);
 #endif
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS * SLOT_QUADS; ++i) {
@@ -252,7 +260,7 @@ INLINE void load(Fragments* fragments, SOURCE source, __global float* arena, SOU
 
 INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SOURCE source, __global float* arena,
                        SOURCE weights, SOURCE filter, Problem problem, Tile tile, int slice, int firstRow,
-                       int firstBlock) {
+                       int firstBlock, EarlyInputs* early) {
     Place origins[ROW_FRAGMENTS];
     UNROLL
     for (int i = 0; i < ROW_FRAGMENTS; ++i)
@@ -262,7 +270,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     for (int i = 0; i < COLUMN_BLOCKS; ++i)
         weightStarts[i] = blockStart(problem, tile, firstBlock + i, BLOCK_QUADS) + laneNumber();
 
-    Cursor cursor = firstCursor(problem, slice, laneSlot() * SLOT_QUADS);
+    Cursor cursor = firstCursor(problem, tile, slice, laneSlot() * SLOT_QUADS);
     // Within a frame the weights are far off in memory, and each step would wait for its own. The first row of tiles
     // asks for them all at once. A recurrence's are either still cached from the last step, or too many to cache.
 #if !OWN_EPILOGUE && !COMPUTED_WEIGHTS
@@ -277,24 +285,34 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
         }
     }
 #endif
-    AWAIT_INPUTS;
+#define LOAD_WEIGHTS(fragments) loadPackedWeights(&fragments, weights, weightStarts, cursor)
+#define LOAD_INPUTS(fragments)                                                                                         \
+    loadInputs(&fragments, source, arena, filter, problem, tile, firstBlock, origins, &cursor)
     Fragments even;
 #if FUSED_DEPTHWISE || SLOT_QUADS > 1
     // Filtering keeps enough loads in flight, and needs the registers. So do Intel's large fragments.
+    AWAIT_INPUTS;
+    *early = earlyInputs(source, arena, problem, tile);
 #pragma unroll 1
     for (int turn = turnsOf(problem); turn > 0; --turn) {
-        load(&even, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
+        LOAD_WEIGHTS(even);
+        LOAD_INPUTS(even);
         multiply(subgroups, sums, &even);
     }
 #else
-    // Two sets of registers take turns at being loaded and multiplied.
+    // Two sets of registers take turns at being loaded and multiplied. The first weights come during the wait.
     Fragments odd;
-    load(&even, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
+    LOAD_WEIGHTS(even);
+    AWAIT_INPUTS;
+    LOAD_INPUTS(even);
+    *early = earlyInputs(source, arena, problem, tile);
 #pragma unroll 1
     for (int turn = turnsOf(problem); turn > 1; turn -= 2) {
-        load(&odd, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
+        LOAD_WEIGHTS(odd);
+        LOAD_INPUTS(odd);
         multiply(subgroups, sums, &even);
-        load(&even, source, arena, weights, filter, problem, tile, firstBlock, origins, weightStarts, &cursor);
+        LOAD_WEIGHTS(even);
+        LOAD_INPUTS(even);
         multiply(subgroups, sums, &odd);
     }
     if (turnsOf(problem) % 2 == 1)
@@ -309,6 +327,11 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
 INLINE float ownSum(Sums sums, int row, int column) {
     return sums[column / ROWS_OF_SUMS][row / COLUMNS_OF_SUMS]
                [column % ROWS_OF_SUMS * COLUMNS_OF_SUMS + row % COLUMNS_OF_SUMS];
+}
+
+INLINE float4 ownQuad(Sums sums, int row, int quad) {
+    return (float4)(ownSum(sums, row, 4 * quad), ownSum(sums, row, 4 * quad + 1), ownSum(sums, row, 4 * quad + 2),
+                    ownSum(sums, row, 4 * quad + 3));
 }
 
 INLINE int columnOfQuad(int firstBlock, int quad) {
@@ -336,27 +359,33 @@ SUBGROUP_KERNEL product_matrix(PRODUCT_ARGUMENTS) {
     UNROLL
     for (int i = 0; i < COLUMN_FRAGMENTS * ROW_FRAGMENTS * LANE_SUMS; ++i)
         sums[i / LANE_SUMS / ROW_FRAGMENTS][i / LANE_SUMS % ROW_FRAGMENTS][i % LANE_SUMS] = 0;
-    accumulate(subgroups, sums, shared, source, arena, weights, FILTER, problem, tile, slice, firstRow, firstBlock);
+    EarlyInputs early;
+    accumulate(subgroups, sums, shared, source, arena, weights, FILTER, problem, tile, slice, firstRow, firstBlock,
+               &early);
 
     __local float4* partialSums = (__local float4*)shared;
     UNROLL
-    for (int i = 0; i < ROW_FRAGMENTS * COLUMNS_OF_SUMS; ++i) {
+    for (int i = 0; i < ROW_FRAGMENTS * COLUMNS_OF_SUMS; i += POOLED ? 4 : 1) {
         const int row = firstRow + i / COLUMNS_OF_SUMS * MATRIX_N + sumColumn(i % COLUMNS_OF_SUMS);
         UNROLL
         for (int quad = 0; quad < OWN_QUADS; ++quad) {
             const int column = columnOfQuad(firstBlock, quad);
-            const float4 value = (float4)(ownSum(sums, i, 4 * quad), ownSum(sums, i, 4 * quad + 1),
-                                          ownSum(sums, i, 4 * quad + 2), ownSum(sums, i, 4 * quad + 3));
+            const float4 bias = loadsBiasesAhead ? biases[quad] : biasInTile(weights, problem, tile, column);
+            float4 value = POOLED ? NOTHING_POOLED : ownQuad(sums, i, quad);
+#if POOLED
+            UNROLL
+            for (int corner = 0; corner < 4; ++corner)
+                value = pooledWith(value, problem.epilogue, ownQuad(sums, i + corner, quad), bias);
+#endif
             // Without the zero, Oclgrind stores the vector before it is built, and reports that.
             if (DEPTH_SPLIT == 1)
-                finishInTile(source, arena, problem, tile, row, column, value,
-                             loadsBiasesAhead ? biases[quad] : biasInTile(weights, problem, tile, column));
+                finishInTile(source, arena, problem, tile, row, column, value, bias);
             else
                 partialSums[slice * TILE_VECTORS + partialSumIndex(row, (uint)column / 4)] = value + 0.0F;
         }
     }
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, problem, tile, partialSums, biases[0]);
+    finishSplitTile(source, arena, problem, tile, partialSums, biases[0], early);
 #endif
 }

@@ -186,7 +186,9 @@ std::vector<Configuration> offer(const Products& given, const DeviceTraits& trai
     const double handicap = handicapOf(instruction.rates, first.input.isHalf());
     std::vector<Configuration> offered;
     const auto consider = [&](const TileShape& shape, int stages, int mostSlices) {
-        for (int split = 1; split <= mostSlices; split *= 2) {
+        if (first.pooling && shape.rowFragments * instruction.columnsOfSums % 4 != 0)
+            return;
+        for (int split = 1; split <= (first.pooling ? 1 : mostSlices); split *= 2) {
             const Workload workload = workloadFor(products, instruction, shape, split, stages);
             // The emulation exchanges each lane's words of A and B through local memory.
             Workload footprint = workload;
@@ -244,7 +246,7 @@ Launch launch(const Products& given, const Defines& tunables, const DeviceTraits
 } // namespace
 
 ProductKernel matrixKernel() {
-    return {"matrix", offer, launch};
+    return {"matrix", offer, launch, true};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,15 +1,13 @@
 // The simplest product: one work-item for each output. It is the last resort before the CPU.
 //   weights  [column][tap][channel]
+#define CORNER_X_ROWS 1
+#define CORNER_Y_ROWS 2
 #define FILTER_VECTOR 1
 #include "fused_depthwise.h"
 
-KERNEL product_reference(PRODUCT_ARGUMENTS) {
-    const Problem problem = OWN_PROBLEM;
+INLINE float sumOfRow(SOURCE source, SOURCE weights, SOURCE filter, Problem problem, Tile tile, int row) {
     const WindowLayout window = problem.window;
-    const Tile tile = tileNumber(problem, ownWorkGroup(problem) * GROUP_SIZE + get_local_id(0), 1, 1);
-    if (tile.row >= problem.rows)
-        return;
-    const Place origin = rowOrigin(problem, tile, 0);
+    const Place origin = rowOrigin(problem, tile, row);
 #if COMPUTED_WEIGHTS
 #define WEIGHT(tap, channel) computedColumns(source, problem, tile, 0, tap, channel)
 #else
@@ -30,5 +28,17 @@ KERNEL product_reference(PRODUCT_ARGUMENTS) {
                        WEIGHT(number, channel);
     }
 #endif
-    finishInTile(source, arena, problem, tile, 0, 0, sum, biasInTile(weights, problem, tile, 0));
+    return sum;
+}
+
+KERNEL product_reference(PRODUCT_ARGUMENTS) {
+    const Problem problem = OWN_PROBLEM;
+    const Tile tile = tileNumber(problem, ownWorkGroup(problem) * GROUP_SIZE + get_local_id(0), POOLED ? 4 : 1, 1);
+    if (tile.row >= problem.rows)
+        return;
+    const float bias = biasInTile(weights, problem, tile, 0);
+    float result = POOLED ? NOTHING_POOLED : sumOfRow(source, weights, FILTER, problem, tile, 0);
+    for (int corner = 0; corner < 4 && POOLED; ++corner)
+        result = pooledWith(result, problem.epilogue, sumOfRow(source, weights, FILTER, problem, tile, corner), bias);
+    finishInTile(source, arena, problem, tile, 0, 0, result, bias);
 }

@@ -8,7 +8,7 @@ std::vector<Configuration> offer(const Products& /*products*/, const DeviceTrait
 }
 
 Launch launch(const Products& products, const Defines& /*tunables*/, const DeviceTraits& traits) {
-    const Tiling tiling{1, 1, 0, plainGroupSize(traits)};
+    const Tiling tiling{products[0].pooling ? 4 : 1, 1, 0, plainGroupSize(traits)};
     return productLaunch(products, {"product_reference", {{"VECTOR", 1}, {"GROUP_SIZE", tiling.tilesPerGroup}}}, tiling,
                          panelPacking(tiling));
 }
@@ -16,7 +16,7 @@ Launch launch(const Products& products, const Defines& /*tunables*/, const Devic
 } // namespace
 
 ProductKernel referenceKernel() {
-    return {"reference", offer, launch};
+    return {"reference", offer, launch, true};
 }
 
 } // namespace cv::ocl4dnn_ext

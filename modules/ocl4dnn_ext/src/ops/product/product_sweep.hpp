@@ -16,8 +16,12 @@ inline Defines matrix(int rowFragments, int columnBlocks, int rowSubgroups, int 
             {"COLUMN_SUBGROUPS", columnSubgroups}, {"DEPTH_SPLIT", split},          {"STAGES", stages}};
 }
 
-inline Defines warpgroups(int columns, int count, int split, int stages) {
-    return {{"WARPGROUP_COLUMNS", columns}, {"WARPGROUPS", count}, {"DEPTH_SPLIT", split}, {"STAGES", stages}};
+inline Defines warpgroups(int columns, int count, int split, int stages, int pixelStages = 0) {
+    return {{"WARPGROUP_COLUMNS", columns},
+            {"WARPGROUPS", count},
+            {"DEPTH_SPLIT", split},
+            {"STAGES", stages},
+            {"PIXEL_STAGES", pixelStages}};
 }
 
 inline Defines direct(int rows, int vectors, const Target& target) {

@@ -10,10 +10,12 @@
 //   DEPTH_SPLIT                  slices that share the sum; fills the device on small feature maps
 // Defines:
 //   WHOLE_INPUT_VECTORS          channels can be loaded four at a time
+#define ROW_THREADS (TILE_ROWS / THREAD_ROWS)
+#define CORNER_X_ROWS ROW_THREADS
+#define CORNER_Y_ROWS (2 * ROW_THREADS)
 #define FILTER_VECTOR 4
 #include "fused_depthwise.h"
 
-#define ROW_THREADS (TILE_ROWS / THREAD_ROWS)
 #define COLUMN_THREADS (TILE_COLUMNS / THREAD_COLUMNS)
 #define SLICE_THREADS (ROW_THREADS * COLUMN_THREADS)
 #define THREAD_QUADS (THREAD_COLUMNS / 4)
@@ -159,8 +161,8 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
 
     AWAIT_INPUTS;
     Fetched fetched;
-    fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, slice);
-    for (int step = 0; step < problem.steps; step += DEPTH_SPLIT) {
+    fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, tile.firstStep + slice);
+    for (int step = tile.firstStep; step < tile.firstStep + problem.shareSteps; step += DEPTH_SPLIT) {
         stage(&fetched, stagedInputs, stagedWeights, thread);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (!FUSED_DEPTHWISE || step + DEPTH_SPLIT < problem.steps)
@@ -169,6 +171,19 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
+#if POOLED
+    UNROLL
+    for (int i = 0; i < THREAD_ROWS / 4 * THREAD_QUADS; ++i) {
+        const int first = i / THREAD_QUADS * 4;
+        const int q = i % THREAD_QUADS;
+        float4 largest = NOTHING_POOLED;
+        UNROLL
+        for (int corner = 0; corner < 4; ++corner)
+            largest = pooledWith(largest, problem.epilogue, sums[first + corner][q], biases[q]);
+        finishInTile(source, arena, problem, tile, firstRow + first * ROW_THREADS, (firstQuad + q * COLUMN_THREADS) * 4,
+                     largest, 0);
+    }
+#else
     UNROLL
     for (int i = 0; i < THREAD_ROWS * THREAD_QUADS; ++i) {
         const int row = firstRow + i / THREAD_QUADS * ROW_THREADS;
@@ -179,8 +194,9 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
         else
             shared[slice * TILE_VECTORS + partialSumIndex(row, quad)] = value;
     }
+#endif
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, problem, tile, shared, biases[0]);
+    finishSplitTile(source, arena, problem, tile, shared, biases[0], earlyInputs(source, arena, problem, tile));
 #endif
 }

@@ -68,6 +68,8 @@ std::vector<Configuration> offer(const Products& products, const DeviceTraits& t
     for (const TileShape& shape : tileShapes) {
         for (const int step : {8, 16, longestStep}) {
             for (const int split : {1, 2, 4, 8, 16}) {
+                if (products[0].pooling && (split > 1 || shape.threadRows % 4 != 0))
+                    break;
                 const Workload workload = workloadFor(products, shape, step, split, traits.unit);
                 if (fitsOn(traits, workload) && workload.registers <= registerBudget)
                     offered.push_back({{{"TILE_ROWS", shape.rows},
@@ -102,7 +104,7 @@ Launch launch(const Products& products, const Defines& tunables, const DeviceTra
 } // namespace
 
 ProductKernel tiledKernel() {
-    return {"tiled", offer, launch};
+    return {"tiled", offer, launch, true};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -85,10 +85,18 @@ Packing bandPacking(const Operand& input) {
 }
 
 struct TileShape {
-    int columns, warpgroups, split, stages;
+    int columns, warpgroups, split, stages, pixelStages = 0;
 
     Tiling tiling(const Operand& input) const { return {warpgroups * warpgroupRows, columns, stepChannelsOf(input)}; }
     int groupSize() const { return warpgroups * split * warpgroupSize; }
+    // Matrix units round towards zero, which would shrink a long sum, so floats start afresh after this many steps.
+    // The streaming shapes wait for memory anyway, and Winograd magnifies their errors.
+    int runSteps() const { return pixelStages > 0 ? 1 : 4; }
+    Defines tunables() const {
+        Defines all{
+            {"WARPGROUP_COLUMNS", columns}, {"WARPGROUPS", warpgroups}, {"DEPTH_SPLIT", split}, {"STAGES", stages}};
+        return pixelStages > 0 ? all.add({{"PIXEL_STAGES", pixelStages}}) : all;
+    }
 };
 
 // Split tiles have a power of two of columns, so that each work-item finishes the same ones in every row.
@@ -96,16 +104,25 @@ constexpr TileShape tileShapes[] = {{128, 3, 1, 5}, {128, 2, 1, 5}, {128, 1, 1, 
                                     {128, 1, 3, 3}, {96, 2, 1, 4},  {64, 3, 1, 6},  {64, 2, 1, 4},
                                     {64, 1, 1, 4},  {64, 2, 2, 6},  {64, 1, 4, 4},  {32, 1, 4, 6}};
 
+// For products with one tap.
+constexpr TileShape streamingShapes[] = {{256, 2, 1, 3, 3}, {128, 2, 1, 3, 3}, {128, 2, 1, 6, 6},
+                                         {128, 1, 2, 4, 4}, {96, 3, 1, 4, 3},  {96, 2, 1, 4, 3},
+                                         {64, 2, 1, 4, 3},  {64, 2, 2, 4, 4},  {64, 1, 4, 3, 3}};
+
 // The counts are fitted to an H100.
 Workload workloadFor(const Products& products, const TileShape& shape) {
     const bool isHalf = products[0].input.isHalf();
     const Tiling tile = shape.tiling(products[0].input);
     Workload workload = workloadOf(products, tile, shape.split);
     workload.groupSize = shape.groupSize();
-    workload.registers = isHalf ? 64 + shape.columns / 2 : 40 + shape.columns;
+    workload.mayBeAStage = false;
+    workload.registers = (isHalf ? 64 + shape.columns / 2 : 40 + shape.columns) - (shape.pixelStages > 0 ? 8 : 0);
     workload.localBytes =
         size_t{4} * shape.split * shape.columns * std::max(shape.stages * stepWords, shape.split > 1 ? tile.rows : 0);
-    workload.perTurn = {145 + (isHalf ? 1.06 : 2.07) * shape.columns + (products[0].isGathered ? 218 : 0), 0.88,
+    workload.localBytes += size_t{isHalf ? 64U : 32U} * shape.pixelStages * shape.groupSize();
+    workload.perTurn = {145 + (isHalf ? 1.06 : 1.44 + 0.63 / shape.runSteps()) * shape.columns +
+                            (products[0].isGathered ? 218 : 0),
+                        0.88 / (isHalf ? std::max(shape.pixelStages - 1, 1) : 1),
                         1.4 * shape.columns / shape.warpgroups + (isHalf ? 44 : 22)};
     workload.once = {237 + 13.2 * shape.columns, 4.2};
     return workload;
@@ -128,35 +145,40 @@ std::vector<Configuration> offer(const Products& given, const DeviceTraits& trai
     roomier.localBytes = warpgroupLocalBytes;
     const bool isWorthwhile = isWorthALaunch(given);
     std::vector<Configuration> offered;
-    for (const TileShape& shape : tileShapes) {
+    const auto consider = [&](const TileShape& shape) {
+        if (given[0].pooling && shape.split > 1)
+            return;
         const Workload workload = workloadFor(*products, shape);
-        if (fitsOn(roomier, workload) && (isWorthwhile || offered.empty()))
-            offered.push_back({{{"WARPGROUP_COLUMNS", shape.columns},
-                                {"WARPGROUPS", shape.warpgroups},
-                                {"DEPTH_SPLIT", shape.split},
-                                {"STAGES", shape.stages}},
-                               (isWorthwhile ? 1 : 10) * estimateMicroseconds(workload, traits)});
-    }
+        if (fitsOn(roomier, workload) && workload.registers <= traits.unit.registerBudget &&
+            (isWorthwhile || offered.empty()))
+            offered.push_back({shape.tunables(), (isWorthwhile ? 1 : 10) * estimateMicroseconds(workload, traits)});
+    };
+    std::for_each(std::begin(tileShapes), std::end(tileShapes), consider);
+    if (const Product& first = (*products)[0]; first.taps == 1 && !first.isGathered)
+        std::for_each(std::begin(streamingShapes), std::end(streamingShapes), consider);
     return offered;
 }
 
 Launch launch(const Products& given, const Defines& tunables, const DeviceTraits& traits) {
     const TileShape shape{tunables["WARPGROUP_COLUMNS"], tunables["WARPGROUPS"], tunables["DEPTH_SPLIT"],
-                          tunables["STAGES"]};
+                          tunables["STAGES"], tunables["PIXEL_STAGES"]};
     const Products products = inQuads(given).value();
     const Operand& input = products[0].input;
     ProgramSource program{"product_warpgroup", tunables};
-    program.defines.add(matrixDefinesFor(traits)).add({{"VECTOR", 4}, {"GROUP_SIZE", shape.groupSize()}});
+    program.defines.add(matrixDefinesFor(traits))
+        .add({{"RUN_STEPS", shape.runSteps()}, {"VECTOR", 4}, {"GROUP_SIZE", shape.groupSize()}});
     Launch whole = productLaunch(products, std::move(program), shape.tiling(input), bandPacking(input));
     const double turns = workloadOf(products, shape.tiling(input), shape.split).mostTurns;
-    whole.codePaths.add({{"refills", turns > shape.stages}, {"laps", turns > 2 * shape.stages}});
+    whole.codePaths.add({{"refills", turns > shape.stages},
+                         {"laps", turns > 2 * shape.stages},
+                         {"second run", !input.isHalf() && turns > shape.runSteps()}});
     return whole;
 }
 
 } // namespace
 
 ProductKernel warpgroupKernel() {
-    return {"warpgroup_matrix", offer, launch};
+    return {"warpgroup_matrix", offer, launch, true};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -34,16 +34,42 @@ INLINE float initialValue(SOURCE source, RecurrenceArguments layer, Address tens
     return loadScalar(source, tensor.offset + place, tensor.isHalf);
 }
 
-INLINE float4 projectedGates(SOURCE source, RecurrenceArguments layer, int place) {
-    float gates[4] = {0, 0, 0, 0};
+#if INPUT_HALF
+typedef ushort StoredGate;
+#else
+typedef float StoredGate;
+#endif
+
+typedef struct {
+    StoredGate gates[GATES];
+} StoredGates;
+
+INLINE StoredGates storedGates(SOURCE source, RecurrenceArguments layer, int place) {
+    StoredGates stored;
     UNROLL
     for (int gate = 0; gate < GATES; ++gate)
-        gates[gate] = loadScalar(source, layer.projectedOffset + place * GATES + gate, INPUT_HALF);
+        stored.gates[gate] = ((const __global StoredGate*)source)[layer.projectedOffset + place * GATES + gate];
+    return stored;
+}
+
+INLINE float4 gatesOf(StoredGates stored) {
+    float gates[4] = {0, 0, 0, 0};
+    UNROLL
+    for (int gate = 0; gate < GATES; ++gate) {
+        const StoredGate value = stored.gates[gate];
+        gates[gate] = INPUT_HALF ? vload_half(0, (const half*)&value) : value;
+    }
     return (float4)(gates[0], gates[1], gates[2], gates[3]);
 }
 
 INLINE float squashed(int kind, float x) {
+#if INPUT_HALF
+    // Each step waits for these, and the precise functions would only add bits that a half drops.
+    const float sigmoid = native_recip(1 + native_exp(kind == SIGMOID ? -x : -2 * x));
+    return kind == SIGMOID ? sigmoid : fabs(x) < 0.01F ? x : 2 * sigmoid - 1;
+#else
     return kind == SIGMOID ? 1 / (1 + exp(-x)) : tanh(x);
+#endif
 }
 
 // Returns the new hidden state. `constants` are an LSTM's peepholes, or the biases of a GRU's recurrent sums.

@@ -11,9 +11,27 @@ INLINE int inputShiftOf(RecurrenceArguments layer) {
     return stateBefore(layer, ownStep()) - layer.stateOffset;
 }
 
+#define VECTOR_UNITS (VECTOR / UNIT_COLUMNS)
+
+typedef struct {
+    UnitInputs units[VECTOR_UNITS];
+} OwnInputs;
+
+INLINE OwnInputs ownInputsAt(SOURCE source, __global float* arena, RecurrenceArguments layer, int sample, int direction,
+                             int column) {
+    OwnInputs inputs;
+#if VECTOR == 4
+    UNROLL
+#endif
+    for (int i = 0; i < VECTOR_UNITS; ++i) {
+        const Unit unit = {sample, direction, min(column / UNIT_COLUMNS + i, layer.units - 1)};
+        inputs.units[i] = inputsOfUnit(source, arena, layer, unit);
+    }
+    return inputs;
+}
+
 INLINE void finishOwnVector(SOURCE source, __global float* arena, RecurrenceArguments layer, int sample, int direction,
-                            int column, Vector sums, Vector constants) {
-    Unit unit = {sample, direction, (uint)column / UNIT_COLUMNS};
+                            int column, Vector sums, Vector constants, OwnInputs inputs) {
     float recurrent[VECTOR];
     float own[VECTOR];
     writeFloats(sums, 0, recurrent);
@@ -21,9 +39,10 @@ INLINE void finishOwnVector(SOURCE source, __global float* arena, RecurrenceArgu
 #if VECTOR == 4
     UNROLL
 #endif
-    for (int i = 0; i < VECTOR / UNIT_COLUMNS; ++i, ++unit.number)
-        finishUnit(source, arena, layer, unit, CELL == PLAIN_CELL ? (float4)recurrent[i] : vload4(i, recurrent),
-                   CELL == PLAIN_CELL ? (float4)0 : vload4(i, own));
+    for (int i = 0; i < VECTOR_UNITS; ++i)
+        if (column / UNIT_COLUMNS + i < layer.units)
+            finishUnit(arena, layer, inputs.units[i], CELL == PLAIN_CELL ? (float4)recurrent[i] : vload4(i, recurrent),
+                       CELL == PLAIN_CELL ? (float4)0 : vload4(i, own));
 }
 
 #endif

@@ -27,19 +27,30 @@ INLINE Unit ownUnit(RecurrenceArguments layer) {
     return unit;
 }
 
-INLINE void finishUnit(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit unit, float4 recurrent,
+// The gates stay as they are stored, since converting them would wait for them.
+typedef struct {
+    StoredGates projected;
+    float memory;
+    int place, statePlace;
+} UnitInputs;
+
+INLINE UnitInputs inputsOfUnit(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit unit) {
+    UnitInputs inputs;
+    inputs.place = placeAtStep(layer, unit, ownStep());
+    inputs.statePlace = placeInState(layer, unit);
+    inputs.projected = storedGates(source, layer, inputs.place);
+    inputs.memory = CELL == PLAIN_CELL ? 0 : arena[layer.memoryOffset + inputs.statePlace];
+    return inputs;
+}
+
+INLINE void finishUnit(__global float* arena, RecurrenceArguments layer, UnitInputs inputs, float4 recurrent,
                        float4 constants) {
-    if (unit.number >= layer.units)
-        return;
-    const int place = placeAtStep(layer, unit, ownStep());
-    __global float* remembered = arena + layer.memoryOffset + placeInState(layer, unit);
-    float memory = CELL == PLAIN_CELL ? 0 : *remembered;
-    const float hidden =
-        advanceUnit(projectedGates(source, layer, place), recurrent, constants, layer.cellLimit, &memory);
+    float memory = inputs.memory;
+    const float hidden = advanceUnit(gatesOf(inputs.projected), recurrent, constants, layer.cellLimit, &memory);
+    storeScalar(arena, stateBefore(layer, ownStep() + 1) + inputs.statePlace, INPUT_HALF, hidden);
     if (CELL != PLAIN_CELL)
-        *remembered = memory;
-    storeScalar(arena, stateBefore(layer, ownStep() + 1) + placeInState(layer, unit), INPUT_HALF, hidden);
-    storeOutputs(arena, layer, place, hidden, memory);
+        arena[layer.memoryOffset + inputs.statePlace] = memory;
+    storeOutputs(arena, layer, inputs.place, hidden, memory);
 }
 
 #endif

@@ -52,12 +52,12 @@ KERNEL recurrence_resident(SOURCE source, __global float* arena, SOURCE weights,
     for (int row = item; row < 4 * STATE_QUADS; row += GROUP_SIZE)
         state[row] = row < layer.units ? initialValue(source, layer, layer.initialHidden, unit) : 0;
 
-    float4 upcoming = projectedGates(source, layer, placeAtStep(layer, unit, 0));
+    StoredGates upcoming = storedGates(source, layer, placeAtStep(layer, unit, 0));
     for (int step = 0; step < layer.steps; ++step) {
         barrier(CLK_LOCAL_MEM_FENCE);
         // A step ahead, since a short sum would not hide the wait; and by all, since a branch would wait for halves.
-        const float4 projected = upcoming;
-        upcoming = projectedGates(source, layer, placeAtStep(layer, unit, min(step + 1, layer.steps - 1)));
+        const float4 projected = gatesOf(upcoming);
+        upcoming = storedGates(source, layer, placeAtStep(layer, unit, min(step + 1, layer.steps - 1)));
 
         float4 sums = 0;
         UNROLL

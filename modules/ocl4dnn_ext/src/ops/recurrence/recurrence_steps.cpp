@@ -39,7 +39,7 @@ Recipe recipeWithStep(Launch step, const Job& job, const DeviceTraits& traits) {
     const Sequence sequence(job);
     step.repeats = sequence.steps;
     step.readsItsNumber = true;
-    return {{launchForUnits("recurrence_start", job, traits), std::move(step)},
+    return {{launchForUnits("recurrence_start", job, traits).chainable(), std::move(step)},
             sizeof(float) * stateSizeOf(sequence) * (sequence.isHalf ? 2 : 3)};
 }
 
@@ -81,7 +81,7 @@ std::vector<Configuration> offer(const ProductKernel& kernel, const Job& job, co
         // Short steps become a chain's stages. Otherwise none is quicker than the host can queue it.
         const bool isChained =
             traits.fence != DeviceFence::None && !traits.isCpu && each.microseconds < traits.launchInterval;
-        const double stage = each.microseconds - traits.launchCycles / traits.megahertz + stageMicroseconds(traits);
+        const double stage = each.microseconds - launchMicroseconds(traits) + stageMicroseconds(traits);
         each.microseconds =
             (Sequence(job).steps + 1) * (isChained ? stage : std::hypot(each.microseconds, traits.launchInterval));
     }

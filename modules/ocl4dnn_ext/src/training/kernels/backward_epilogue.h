@@ -11,8 +11,11 @@ INLINE int inputShiftOf(BackwardArguments layer) {
     return firstPlaceOfStep(layer, get_global_offset(0)) * GATES;
 }
 
+typedef int OwnInputs; // none come ahead
+#define ownInputsAt(source, arena, layer, sample, group, column) 0
+
 INLINE void finishOwnVector(SOURCE source, __global float* arena, BackwardArguments layer, int sample, int group,
-                            int column, Vector sums, Vector bias) {
+                            int column, Vector sums, Vector bias, OwnInputs inputs) {
     float fromLater[VECTOR];
     writeFloats(sums, 0, fromLater);
 #if VECTOR == 4
