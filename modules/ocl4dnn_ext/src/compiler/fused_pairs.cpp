@@ -72,11 +72,24 @@ bool isQuickerFused(const Pair& pair, const Schedule& schedule, const std::vecto
     if (fused.microseconds + worthwhile >= first.microseconds + second.microseconds + between)
         return false;
     const Recipe& recipe = fused.outline(pair.fused, target.traits);
-    if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(second.outline(consumer, target.traits)))
+    const Recipe& producing = first.outline(schedule.jobs[pair.producer], traits);
+    const Recipe& consuming = second.outline(consumer, traits);
+    const Recipe& withMostWeights = producing.dataBytes() > consuming.dataBytes() ? producing : consuming;
+    if (precedents.lacksWeightsOf(recipe) && !precedents.lacksWeightsOf(withMostWeights))
         return false;
     // Few kernels can fuse, so a driver that breaks one is better served by the pair.
     const std::optional<Verdict> verdict = storedVerdict(pair.fused, recipe, target);
     return !verdict || verdict->passed;
+}
+
+// A job may be the consumer of one pair and the producer of another. The first has it, unless a bundle fused the other.
+bool yieldsItsConsumer(const Pair& pair, const std::vector<Pair>& pairs, const Schedule& schedule,
+                       const Target& target) {
+    return std::any_of(pairs.begin(), pairs.end(), [&](const Pair& next) {
+        return next.producer == pair.consumer &&
+               bundleFuses(next.fused, schedule.jobs[next.producer], schedule.jobs[next.consumer], target)
+                   .value_or(false);
+    });
 }
 
 } // namespace
@@ -95,8 +108,8 @@ std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const 
 
     std::vector<bool> isFused(jobs.size());
     for (Pair& pair : pairs) {
-        // A job may be the consumer of one pair and the producer of the next.
-        if (isFused[pair.producer] || !isQuickerFused(pair, schedule, choices, target, precedents))
+        if (isFused[pair.producer] || yieldsItsConsumer(pair, pairs, schedule, target) ||
+            !isQuickerFused(pair, schedule, choices, target, precedents))
             continue;
         schedule.storages[jobs[pair.producer].task().outputs[0].storage].elements = 0;
         jobs[pair.producer].tasks.clear();

@@ -15,7 +15,7 @@ typedef struct { // NOLINT(modernize-use-using)
     int workGroups, groupsPerTicket;
     int firstTicket, ticketsPerRepeat;
     int firstBuffer, firstValue;
-    int nextBuffer, nextLines, linesPerTicket; // the next stage's weights, which its tickets call into the cache
+    int nextBuffer, nextLines, linesPerTicket; // this stage's tickets call the next one's weights into the cache
 } Stage;
 
 // The stages' other arguments follow it.

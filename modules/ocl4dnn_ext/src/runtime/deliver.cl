@@ -1,4 +1,5 @@
-// Copies the arena's first quads to the host's memory, behind a stamp that tells the host that they have come.
+// Copies the arena's first quads to the host's memory. Once the launch has ended, the stamp ahead of them shows whether
+// the host sees what it wrote.
 #include "device/common.h"
 
 KERNEL deliver(const __global uint4* arena, __global uint4* mailbox, int quads, uint stamp) {

@@ -1,4 +1,4 @@
-// A frame is the uploads, a flat list of launches whose arguments were set once, and one read.
+// A frame is the uploads, a flat list of launches whose arguments were set once, and the way out for its results.
 #include "common/error.hpp"
 #include "compiler/memory_plan.hpp"
 #include "device/stopwatch.hpp"

@@ -24,9 +24,10 @@ public:
     void sendAhead(size_t index, const float* values, size_t firstByte, size_t endByte);
     // What the inputs read must stay as it is until finish() returns.
     void start(const Request& request, std::vector<Feed> inputs, Delivery delivery = {});
-    // Whether the request is the last frame's, and nothing would notice if a frame of it were run twice.
+    // Whether the request is the last frame's, which ran on the device, and nothing would notice if a frame of it were
+    // run twice.
     bool mayRepeat(const Request& request) const {
-        return plans_.current() && !plans_.current()->mayKeepState && request.key == request_.key;
+        return plans_.current() && hasDelivered() && !plans_.current()->mayKeepState && request.key == request_.key;
     }
     // May be called again.
     void finish();

@@ -4,6 +4,7 @@
 #include "compiler/launch.hpp"
 #include "device/pinned_memory.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace cv::ocl4dnn_ext {
@@ -25,7 +26,7 @@ struct Mailbox::Parts {
                 return;
             std::memset(box.memory.get(), 0, quadBytes);
             kernel = target.device.makeKernel({"deliver", {{"GROUP_SIZE", 256}}}, target.programs, 1, {});
-        } catch (const DeviceError& error) {
+        } catch (const std::exception& error) {
             logWarningOnce("small results are read, since no kernel can deliver them: " + std::string(error.what()));
         }
     }
@@ -58,7 +59,8 @@ void Mailbox::startOpening() {
 bool Mailbox::send(const Buffer& arena, size_t bytes) {
     if (bytes > mostBytes || roundUp(bytes, quadBytes) > arena.bytes)
         return false;
-    if (sends_ < sendsBeforeOpening && ++sends_ == sendsBeforeOpening)
+    sends_ = std::min(sends_ + 1, sendsBeforeOpening);
+    if (sends_ == sendsBeforeOpening)
         startOpening();
     if (!parts_ || !Errands::hasEnded(opening_) || !parts_->kernel.handle)
         return false;

@@ -166,7 +166,15 @@ std::optional<double> TestBench::microsecondsInChain() {
         queue_.fill(counters, 0, counters.bytes, 0);
         const std::vector<Kernel> chain = bindChains(plan, counters, target_);
         setArena(chain[0], arena_);
-        return (stopwatch_.microsecondsOf(chain) - launchMicroseconds(target_.traits)) / passes;
+        const double microseconds = stopwatch_.microsecondsOf(chain);
+        // A chain that has stalled stops waiting, which would make it look quick.
+        float status = 0;
+        queue_.read(arena_, 0, sizeof status, &status);
+        queue_.fill(arena_, 0, sizeof status, poison);
+        queue_.finish();
+        if (status == static_cast<float>(STATUS_STALLED))
+            return std::nullopt;
+        return (microseconds - launchMicroseconds(target_.traits)) / passes;
     } catch (const DeviceError&) {
         return std::nullopt; // A plan reports that.
     }

@@ -93,7 +93,7 @@ INLINE int ownWorkGroup(Problem problem) {
     return (int)get_group_id(0) - problem.firstWorkGroup;
 }
 
-// Both count from the tile's corner.
+// The output pixel that a row belongs to. Both numbers count from the tile's corner.
 INLINE int pixelOfRow(uint row) {
 #if POOLED
     return row % CORNER_X_ROWS + row % CORNER_Y_ROWS / (2 * CORNER_X_ROWS) * CORNER_X_ROWS +

@@ -18,7 +18,8 @@
 //   PIXEL_STAGES       if set, this many steps of pixels are on their way through local memory. That hides long waits,
 //                      but leaves out the first-level cache, which a window's taps gain from
 // Defines:
-//   RUN_STEPS          steps of floats that the units add up, before the lanes add those to their sums
+//   RUN_STEPS          steps of floats that the units add up, before the lanes add those to their sums. The units
+//                      round towards zero, which would shrink a long sum
 #define TILE_ROWS (WARPGROUPS * WARPGROUP_ROWS)
 #define TILE_COLUMNS WARPGROUP_COLUMNS
 #define SLOT_QUADS (INPUT_HALF ? 2 : 1)

@@ -89,8 +89,8 @@ struct TileShape {
 
     Tiling tiling(const Operand& input) const { return {warpgroups * warpgroupRows, columns, stepChannelsOf(input)}; }
     int groupSize() const { return warpgroups * split * warpgroupSize; }
-    // Matrix units round towards zero, which would shrink a long sum, so floats start afresh after this many steps.
-    // The streaming shapes wait for memory anyway, and Winograd magnifies their errors.
+    // Longer runs are quicker and round more. The streaming shapes wait for memory anyway, and serve Winograd, which
+    // magnifies errors.
     int runSteps() const { return pixelStages > 0 ? 1 : 4; }
     Defines tunables() const {
         Defines all{
