@@ -1,6 +1,5 @@
 #include "chain_plan.hpp"
 
-#include "cost_model.hpp"
 #include "launch.hpp"
 
 #include <algorithm>
@@ -54,8 +53,10 @@ public:
         constexpr int mostWaves = 2;
         const int budget = traits_.unit.registers / std::min(groupSize_, traits_.unit.workItems);
         return link.registers <= budget && (requiredWidthOf(link) == 0 || requiredWidthOf(link) == width_) &&
-               link.workGroups <= std::int64_t{mostWaves} * slotsFor(link) * residentGroups();
+               link.workGroups <= mostWaves * groupsInAWave(link);
     }
+
+    std::int64_t groupsInAWave(const Link& link) const { return std::int64_t{slotsFor(link)} * residentGroups(); }
 
 private:
     // The hungriest stage sets the registers of all, so count on few work-items. NVIDIA's are then one work-group.
@@ -184,7 +185,7 @@ int ChainPlan::savedLaunches() const {
 
 std::vector<int> chainSizesOn(const DeviceTraits& traits) {
     std::vector<int> sizes;
-    for (int size = largestChainGroup; size >= traits.unit.issueWidth; size /= 2)
+    for (int size = 512; size >= traits.unit.issueWidth; size /= 2)
         if (size <= traits.largestGroup)
             sizes.push_back(size);
     return sizes;
@@ -193,6 +194,11 @@ std::vector<int> chainSizesOn(const DeviceTraits& traits) {
 bool suitsChain(const Launch& launch, int chainSize, const DeviceTraits& traits) {
     const std::vector<Link> alone{{launch, {}}};
     return Planner(alone, traits, chainSize).canJoin(alone[0]);
+}
+
+bool takesSecondWave(const Launch& launch, int chainSize, const DeviceTraits& traits) {
+    const std::vector<Link> alone{{launch, {}}};
+    return launch.workGroups > Planner(alone, traits, chainSize).groupsInAWave(alone[0]);
 }
 
 ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits) {

@@ -52,6 +52,9 @@ std::vector<int> chainSizesOn(const DeviceTraits& traits);
 // Whether the launch could be a stage of a chain of that size, as far as can be told before it is built.
 bool suitsChain(const Launch& launch, int chainSize, const DeviceTraits& traits);
 
+// Whether such a stage has more work-items than the chain runs at once.
+bool takesSecondWave(const Launch& launch, int chainSize, const DeviceTraits& traits);
+
 // The links must know their parts' local memory.
 ChainPlan planChains(const std::vector<Link>& links, const DeviceTraits& traits);
 

@@ -11,6 +11,7 @@ namespace {
 struct Pick {
     size_t place = 0; // in the ranking
     double lostMicroseconds = 0;
+    bool isStage = false;
 };
 
 // A CPU has chains only to test them.
@@ -28,14 +29,25 @@ Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTr
     const Configuration* first = choice.first();
     const double launchCost = chainingMicroseconds(traits);
     const size_t places = first && first->origin != Origin::CostModel ? 1 : choice.configurations.size();
+    // A stage's second wave costs more than this, but the estimates are too rough to trade more for it.
+    const double secondWave = stageMicroseconds(traits) / 2;
+    const bool isLargest = chainSize == chainSizesOn(traits).front();
+    Pick best{0, launchCost};
     for (size_t place = 0; place < places; ++place) {
         const Configuration& each = choice.configurations[place];
         const double lost = each.microseconds - first->microseconds;
-        if (each.family == first->family && lost < launchCost &&
-            allSuitChain(each.outline(job, traits), chainSize, traits))
-            return {place, lost};
+        if (each.family != first->family || lost >= best.lostMicroseconds ||
+            !allSuitChain(each.outline(job, traits), chainSize, traits))
+            continue;
+        if (!takesSecondWave(each.outline(job, traits).launches.back(), chainSize, traits))
+            return {place, lost, true};
+        if (!best.isStage)
+            best = {place, std::min(lost + secondWave, launchCost), true};
+        // What fits a smaller chain at once would leave most of a compute unit idle.
+        if (!isLargest)
+            break;
     }
-    return {0, launchCost};
+    return best;
 }
 
 } // namespace
@@ -44,6 +56,14 @@ bool isChainable(const Job& job, const Configuration& configuration, const Devic
     const std::vector<int> sizes = chainSizesOn(traits);
     return gainsFromChains(traits) && !sizes.empty() &&
            allSuitChain(configuration.outline(job, traits), sizes[0], traits);
+}
+
+std::optional<double> microsecondsAsStage(const Job& job, const Choice& choice, const DeviceTraits& traits) {
+    const std::vector<int> sizes = chainSizesOn(traits);
+    const Pick pick = gainsFromChains(traits) && !sizes.empty() ? pickFor(job, choice, sizes[0], traits) : Pick();
+    if (!pick.isStage)
+        return std::nullopt;
+    return choice.configurations[pick.place].microseconds - launchMicroseconds(traits) + stageMicroseconds(traits);
 }
 
 double chainingMicroseconds(const DeviceTraits& traits) {

@@ -6,6 +6,8 @@ namespace cv::ocl4dnn_ext {
 
 // Whether it can be a stage of the largest chains, on a GPU that has them.
 bool isChainable(const Job& job, const Configuration& configuration, const DeviceTraits& traits);
+// The time of the configuration that the job would take in one, if any.
+std::optional<double> microsecondsAsStage(const Job& job, const Choice& choice, const DeviceTraits& traits);
 // What such a stage saves over a launch.
 double chainingMicroseconds(const DeviceTraits& traits);
 

@@ -64,14 +64,6 @@ double gpuCycles(const Workload& workload, const DeviceTraits& traits) {
            (traits.launchCycles + std::sqrt(issuing * issuing + moving * moving + waiting * waiting));
 }
 
-// A chain's stage that does not fit at once takes a second round of tickets, which nothing overlaps.
-double secondWaveMicroseconds(const Workload& workload, const DeviceTraits& traits) {
-    const double workItems = std::ceil(workload.workGroups / traits.computeUnits) * workload.groupSize;
-    const bool hasOne = traits.fence == DeviceFence::Nvidia && workload.mayBeAStage && workItems > largestChainGroup &&
-                        workItems <= 2 * largestChainGroup;
-    return hasOne ? 2 * stageMicroseconds(traits) : 0;
-}
-
 double cpuCycles(const Workload& workload, const DeviceTraits& traits) {
     constexpr double instructionsPerCycle = 2;
     const double workItems = std::ceil(workload.workGroups / traits.computeUnits) * workload.groupSize;
@@ -88,9 +80,7 @@ bool fitsOn(const DeviceTraits& traits, const Workload& workload) {
 }
 
 double estimateMicroseconds(const Workload& workload, const DeviceTraits& traits) {
-    if (traits.isCpu)
-        return cpuCycles(workload, traits) / traits.megahertz;
-    return gpuCycles(workload, traits) / traits.megahertz + secondWaveMicroseconds(workload, traits);
+    return (traits.isCpu ? cpuCycles(workload, traits) : gpuCycles(workload, traits)) / traits.megahertz;
 }
 
 double estimateStreaming(double bytes, const DeviceTraits& traits) {

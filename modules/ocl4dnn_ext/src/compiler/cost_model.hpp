@@ -21,8 +21,7 @@ struct Workload {
     Effort once;
     Effort perTurn;
     double meanTurns = 0;
-    double mostTurns = 0;    // in any one work-group
-    bool mayBeAStage = true; // of a chain
+    double mostTurns = 0; // in any one work-group
 };
 
 bool fitsOn(const DeviceTraits& traits, const Workload& workload);
@@ -46,9 +45,6 @@ inline double launchMicroseconds(const DeviceTraits& traits) {
 // A launch takes the host longer to queue than a device takes over an empty one. This is the excess, which a run of
 // small kernels waits for and which device times leave out.
 double queueingMicroseconds(const DeviceTraits& traits);
-
-// The work-items that a compute unit runs at once in a chain, at most.
-inline constexpr int largestChainGroup = 512;
 
 // What a stage of a chain takes, however little it does.
 double stageMicroseconds(const DeviceTraits& traits);

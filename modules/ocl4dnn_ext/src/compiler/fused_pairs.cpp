@@ -60,17 +60,20 @@ bool isQuickerFused(const Pair& pair, const Schedule& schedule, const std::vecto
     const Configuration& fused = *pair.ranking.first();
     const Configuration& first = *choices[pair.producer].first();
     const Configuration& second = *choices[pair.consumer].first();
-    // Each time includes a launch, which a stage of a chain does without.
     const DeviceTraits& traits = target.traits;
-    const bool areStages =
-        isChainable(schedule.jobs[pair.producer], first, traits) && isChainable(consumer, second, traits);
-    const double between =
-        areStages ? stageMicroseconds(traits) - launchMicroseconds(traits) : queueingMicroseconds(traits);
-    // Fusing two stages saves no launch, and its program is slow to build, so it must gain more than a little.
-    const double leavingChain = isChainable(pair.fused, fused, traits) ? 0 : chainingMicroseconds(traits);
-    const double worthwhile = areStages ? stageMicroseconds(traits) / 2 + leavingChain : 0;
-    if (fused.microseconds + worthwhile >= first.microseconds + second.microseconds + between)
+    const std::optional<double> firstStage =
+        microsecondsAsStage(schedule.jobs[pair.producer], choices[pair.producer], traits);
+    const std::optional<double> secondStage = microsecondsAsStage(consumer, choices[pair.consumer], traits);
+    if (firstStage && secondStage) {
+        // A launch would cut the chain in two. As a stage, a program that is slow to build must gain more than a
+        // little.
+        const double together = microsecondsAsStage(pair.fused, pair.ranking, traits)
+                                    .value_or(fused.microseconds + stageMicroseconds(traits));
+        if (together + stageMicroseconds(traits) / 2 >= *firstStage + *secondStage)
+            return false;
+    } else if (fused.microseconds >= first.microseconds + second.microseconds + queueingMicroseconds(traits)) {
         return false;
+    }
     const Recipe& recipe = fused.outline(pair.fused, target.traits);
     const Recipe& producing = first.outline(schedule.jobs[pair.producer], traits);
     const Recipe& consuming = second.outline(consumer, traits);

@@ -17,7 +17,8 @@
 //   BATCHED           the launch covers several problems, each with its own run of work-groups
 //   OWN_EPILOGUE      a header ahead of this one replaces product_epilogue.h's finishVector. It defines the arguments
 //                     OwnEpilogue and inputShiftOf(own), the OwnInputs that ownInputsAt(source, arena, own, row, group,
-//                     column) loads, and finishOwnVector(the same, sums, bias, inputs)
+//                     column, isOwn) loads, and finishOwnVector(source, arena, own, row, group, column, sums, bias,
+//                     inputs)
 #ifndef OCL4DNN_PRODUCT_H
 #define OCL4DNN_PRODUCT_H
 
@@ -159,10 +160,11 @@ INLINE Vector biasInTile(SOURCE biases, Problem problem, Tile tile, int column) 
 
 // Each store would hold up the loads of an own epilogue's next vector, so kernels may load those ahead.
 #if OWN_EPILOGUE
+// A row past the tile's end reads only what nobody writes.
 INLINE OwnInputs ownInputsInTile(SOURCE source, __global float* arena, Problem problem, Tile tile, int row,
                                  int column) {
     return ownInputsAt(source, arena, problem.own, min(tile.row + row, tile.endRow - 1), tile.group,
-                       tile.column + column - tile.group * problem.columns);
+                       tile.column + column - tile.group * problem.columns, tile.row + row < tile.endRow);
 }
 #else
 typedef int OwnInputs;
@@ -208,6 +210,12 @@ INLINE int splitRow(int turn) {
     return ((uint)get_local_id(0) + turn * GROUP_SIZE) / (TILE_COLUMNS / VECTOR);
 }
 
+INLINE OwnInputs splitInputs(SOURCE source, __global float* arena, Problem problem, Tile tile, int turn) {
+    // Rows beyond this are another work-item's to finish.
+    tile.endRow = min(tile.endRow, tile.row + TILE_ROWS);
+    return ownInputsInTile(source, arena, problem, tile, DEPTH_SPLIT > 1 ? splitRow(turn) : TILE_ROWS, splitColumn());
+}
+
 // Those of the work-item's first turns, which a kernel may load as soon as its inputs are ready.
 #ifndef EARLY_TURNS
 #define EARLY_TURNS 1
@@ -220,7 +228,7 @@ INLINE EarlyInputs earlyInputs(SOURCE source, __global float* arena, Problem pro
     EarlyInputs early;
     UNROLL
     for (int turn = 0; turn < EARLY_TURNS; ++turn)
-        early.ofTurn[turn] = ownInputsInTile(source, arena, problem, tile, splitRow(turn), splitColumn());
+        early.ofTurn[turn] = splitInputs(source, arena, problem, tile, turn);
     return early;
 }
 
@@ -231,9 +239,8 @@ INLINE void finishSplitTile(SOURCE source, __global float* arena, Problem proble
     OwnInputs inputs[SPLIT_TURNS];
     UNROLL
     for (int turn = 0; turn < SPLIT_TURNS; ++turn)
-        inputs[turn] = turn < EARLY_TURNS
-                           ? early.ofTurn[turn % EARLY_TURNS]
-                           : ownInputsInTile(source, arena, problem, tile, splitRow(turn), splitColumn());
+        inputs[turn] =
+            turn < EARLY_TURNS ? early.ofTurn[turn % EARLY_TURNS] : splitInputs(source, arena, problem, tile, turn);
 #define INPUTS_OF_TURN inputs[turn]
     UNROLL
 #else

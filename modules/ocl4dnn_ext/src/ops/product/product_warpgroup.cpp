@@ -115,7 +115,6 @@ Workload workloadFor(const Products& products, const TileShape& shape) {
     const Tiling tile = shape.tiling(products[0].input);
     Workload workload = workloadOf(products, tile, shape.split);
     workload.groupSize = shape.groupSize();
-    workload.mayBeAStage = false;
     workload.registers = (isHalf ? 64 + shape.columns / 2 : 40 + shape.columns) - (shape.pixelStages > 0 ? 8 : 0);
     workload.localBytes =
         size_t{4} * shape.split * shape.columns * std::max(shape.stages * stepWords, shape.split > 1 ? tile.rows : 0);

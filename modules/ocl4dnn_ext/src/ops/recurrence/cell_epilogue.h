@@ -18,14 +18,14 @@ typedef struct {
 } OwnInputs;
 
 INLINE OwnInputs ownInputsAt(SOURCE source, __global float* arena, RecurrenceArguments layer, int sample, int direction,
-                             int column) {
+                             int column, bool isOwn) {
     OwnInputs inputs;
 #if VECTOR == 4
     UNROLL
 #endif
     for (int i = 0; i < VECTOR_UNITS; ++i) {
         const Unit unit = {sample, direction, min(column / UNIT_COLUMNS + i, layer.units - 1)};
-        inputs.units[i] = inputsOfUnit(source, arena, layer, unit);
+        inputs.units[i] = inputsOfUnit(source, arena, layer, unit, isOwn && column / UNIT_COLUMNS + i < layer.units);
     }
     return inputs;
 }

@@ -34,12 +34,13 @@ typedef struct {
     int place, statePlace;
 } UnitInputs;
 
-INLINE UnitInputs inputsOfUnit(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit unit) {
+// Only the work-item that finishes a unit may read its memory.
+INLINE UnitInputs inputsOfUnit(SOURCE source, __global float* arena, RecurrenceArguments layer, Unit unit, bool isOwn) {
     UnitInputs inputs;
     inputs.place = placeAtStep(layer, unit, ownStep());
     inputs.statePlace = placeInState(layer, unit);
     inputs.projected = storedGates(source, layer, inputs.place);
-    inputs.memory = CELL == PLAIN_CELL ? 0 : arena[layer.memoryOffset + inputs.statePlace];
+    inputs.memory = CELL == PLAIN_CELL || !isOwn ? 0 : arena[layer.memoryOffset + inputs.statePlace];
     return inputs;
 }
 

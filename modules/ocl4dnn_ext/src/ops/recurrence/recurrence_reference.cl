@@ -17,5 +17,5 @@ KERNEL recurrence_reference(SOURCE source, __global float* arena, SOURCE weights
         for (int gate = 0; gate < GATES; ++gate)
             sums[gate] += hidden * weights[(index * GATES + gate) * layer.units + other];
     }
-    finishUnit(arena, layer, inputsOfUnit(source, arena, layer, unit), vload4(0, sums), vload4(index, constants));
+    finishUnit(arena, layer, inputsOfUnit(source, arena, layer, unit, true), vload4(0, sums), vload4(index, constants));
 }

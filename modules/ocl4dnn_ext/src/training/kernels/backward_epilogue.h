@@ -12,7 +12,7 @@ INLINE int inputShiftOf(BackwardArguments layer) {
 }
 
 typedef int OwnInputs; // none come ahead
-#define ownInputsAt(source, arena, layer, sample, group, column) 0
+#define ownInputsAt(source, arena, layer, sample, group, column, isOwn) 0
 
 INLINE void finishOwnVector(SOURCE source, __global float* arena, BackwardArguments layer, int sample, int group,
                             int column, Vector sums, Vector bias, OwnInputs inputs) {
