@@ -32,6 +32,17 @@ TEST(Small, Convolutions) {
           {depthwise({1, 4, 3, 4}, square(5, 1, 2))});
 }
 
+TEST(Small, PooledSharedAndStreamedConvolutions) {
+    const Job halved = pooled(convolution({1, 3, 5, 4}, 6, square(3, 1, 1)), true);
+    sweep("tiled", tiled(16, 32, 4, 4, 8, 1), {halved});
+    sweep("matrix", matrix(2, 1, 1, 1, 1, 0), {halved});
+    sweep("warpgroup_matrix", warpgroups(32, 1, 1, 2), {pooled(convolution({1, 3, 3, 4}, 6), true)});
+    sweep("warpgroup_matrix", warpgroups(32, 1, 1, 3, 3), {convolution({1, 2, 3, 20}, 6)});
+    Target plain = withSubgroups({});
+    sweep("shared_tiled", Defines{{"SHARES", 3}}.add(tiled(8, 16, 1, 4, 32, 1)), {convolution({1, 1, 3, 1024}, 6)},
+          plain);
+}
+
 TEST(Small, OtherOperations) {
     sweep("pooling", {{"VECTOR", 4}, {"WINDOW_SPLIT", 1}}, {pooling(Pooling::Maximum, {1, 5, 4, 4}, square(3, 2, 1))});
     sweep("pooling", {{"VECTOR", 4}, {"WINDOW_SPLIT", 8}}, {pooling(Pooling::Average, {1, 5, 5, 4}, square(5))});

@@ -13,6 +13,13 @@ Job pooling(Pooling::Kind kind, const Shape& input, const Window& window, bool c
     return job;
 }
 
+Job pooled(const Job& job, bool keepsEdges) {
+    const Shape& shape = job.task().outputs[0].shape;
+    const Shape output{shape[0], (shape[1] + keepsEdges) / 2, (shape[2] + keepsEdges) / 2, shape[3]};
+    const Job pairs = jobOf(Pooling{Pooling::Maximum, square(2, 2)}, {shape}, output);
+    return {{Pooling::definition().fused(job.task(), pairs.task()).value()}};
+}
+
 namespace {
 
 void sweepPooling(Sweep& sweep) {
@@ -24,14 +31,6 @@ void sweepPooling(Sweep& sweep) {
     sweep.runOffered({amidChannels(pooling(Pooling::Maximum, {2, 9, 4, 32}, {{2, 2, 1, 0}, {3, 1, 1, 1}}), 16, 16),
                       inHalves(pooling(Pooling::Sum, {1, 4, 7, 16}, square(2, 1, 2)))},
                      sweep.native(), isPlainAndQuick);
-}
-
-// A last row or column that has no partner is pooled alone, or else dropped.
-Job pooled(const Job& job, bool keepsEdges) {
-    const Shape& shape = job.task().outputs[0].shape;
-    const Shape output{shape[0], (shape[1] + keepsEdges) / 2, (shape[2] + keepsEdges) / 2, shape[3]};
-    const Job pairs = jobOf(Pooling{Pooling::Maximum, square(2, 2)}, {shape}, output);
-    return {{Pooling::definition().fused(job.task(), pairs.task()).value()}};
 }
 
 void sweepAfterConvolution(Sweep& sweep) {
