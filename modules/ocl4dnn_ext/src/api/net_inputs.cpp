@@ -135,11 +135,10 @@ void NetInputs::take(size_t port, InputArray blob, Crew& crew, bool sendsAhead) 
         layer_.means[port] = Scalar();
     const size_t bytes = own.total() * sizeof(float);
     size_t sentBytes = 0;
+    // The bus moves the first of these in about what a command costs, and the second in a few times that.
+    const size_t partBytes = std::clamp<size_t>(bytes / 2, 256 << 10, 1 << 20);
     const auto send = [&](size_t copied) {
-        // The bus moves this much in a few times what a command costs.
-        constexpr size_t worthAnUpload = 1 << 20;
-        if (sendsAhead &&
-            (copied == bytes || (copied >= sentBytes + worthAnUpload && copied + worthAnUpload / 2 < bytes)))
+        if (sendsAhead && (copied == bytes || (copied >= sentBytes + partBytes && copied + partBytes / 4 < bytes)))
             engine_->sendAhead(port, own.ptr<float>(), std::exchange(sentBytes, copied), copied);
     };
     if (given.data == own.data)

@@ -36,7 +36,7 @@ Crew::~Crew() {
 
 void Crew::share(size_t pieces, size_t bytes, const Work& work, const Progress& progress) {
     // A helper takes about as long to wake as the caller does to copy this much.
-    constexpr size_t worthAHelper = 192 << 10;
+    constexpr size_t worthAHelper = 128 << 10;
     static const size_t mostHelpers = std::clamp(getNumberOfCPUs() - 1, 0, 6);
     Job job{work, std::vector<std::atomic<bool>>(pieces)};
     const bool isOffered = offer(job, std::min(mostHelpers, std::max<size_t>(bytes / worthAHelper, 1) - 1));

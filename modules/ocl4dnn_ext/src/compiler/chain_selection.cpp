@@ -14,9 +14,11 @@ struct Pick {
     bool isStage = false;
 };
 
-// A CPU has chains only to test them.
-bool gainsFromChains(const DeviceTraits& traits) {
-    return traits.fence != DeviceFence::None && !traits.isCpu;
+// Largest first. A CPU has chains only to test them, and smaller ones than these leave most of a compute unit idle.
+std::vector<int> gainfulSizesOn(const DeviceTraits& traits) {
+    std::vector<int> sizes = chainSizesOn(traits);
+    sizes.resize(traits.fence == DeviceFence::None || traits.isCpu ? 0 : std::min<size_t>(sizes.size(), 2));
+    return sizes;
 }
 
 bool allSuitChain(const Recipe& recipe, int chainSize, const DeviceTraits& traits) {
@@ -25,13 +27,10 @@ bool allSuitChain(const Recipe& recipe, int chainSize, const DeviceTraits& trait
 }
 
 // Another family could need the weights in another layout.
-Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTraits& traits) {
+Pick pickFor(const Job& job, const Choice& choice, int chainSize, bool isLargest, const DeviceTraits& traits) {
     const Configuration* first = choice.first();
     const double launchCost = chainingMicroseconds(traits);
     const size_t places = first && first->origin != Origin::CostModel ? 1 : choice.configurations.size();
-    // A stage's second wave costs more than this, but the estimates are too rough to trade more for it.
-    const double secondWave = stageMicroseconds(traits) / 2;
-    const bool isLargest = chainSize == chainSizesOn(traits).front();
     Pick best{0, launchCost};
     for (size_t place = 0; place < places; ++place) {
         const Configuration& each = choice.configurations[place];
@@ -39,7 +38,8 @@ Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTr
         if (each.family != first->family || lost >= best.lostMicroseconds ||
             !allSuitChain(each.outline(job, traits), chainSize, traits))
             continue;
-        if (!takesSecondWave(each.outline(job, traits).launches.back(), chainSize, traits))
+        const double secondWave = misfitMicroseconds(job, each, chainSize, traits);
+        if (secondWave == 0)
             return {place, lost, true};
         if (!best.isStage)
             best = {place, std::min(lost + secondWave, launchCost), true};
@@ -53,44 +53,53 @@ Pick pickFor(const Job& job, const Choice& choice, int chainSize, const DeviceTr
 } // namespace
 
 bool isChainable(const Job& job, const Configuration& configuration, const DeviceTraits& traits) {
-    const std::vector<int> sizes = chainSizesOn(traits);
-    return gainsFromChains(traits) && !sizes.empty() &&
-           allSuitChain(configuration.outline(job, traits), sizes[0], traits);
+    const std::vector<int> sizes = gainfulSizesOn(traits);
+    return !sizes.empty() && allSuitChain(configuration.outline(job, traits), sizes[0], traits);
 }
 
 std::optional<double> microsecondsAsStage(const Job& job, const Choice& choice, const DeviceTraits& traits) {
-    const std::vector<int> sizes = chainSizesOn(traits);
-    const Pick pick = gainsFromChains(traits) && !sizes.empty() ? pickFor(job, choice, sizes[0], traits) : Pick();
+    const std::vector<int> sizes = gainfulSizesOn(traits);
+    const Pick pick = sizes.empty() ? Pick() : pickFor(job, choice, sizes[0], true, traits);
     if (!pick.isStage)
         return std::nullopt;
-    return choice.configurations[pick.place].microseconds - launchMicroseconds(traits) + stageMicroseconds(traits);
+    return choice.configurations[pick.place].microseconds + stageSurcharge(traits);
 }
 
 double chainingMicroseconds(const DeviceTraits& traits) {
-    return gainsFromChains(traits) ? std::max(traits.launchInterval - stageMicroseconds(traits), 0.0) : 0;
+    return gainfulSizesOn(traits).empty() ? 0 : std::max(traits.launchInterval - stageMicroseconds(traits), 0.0);
 }
 
-void favourChains(const std::vector<Job>& jobs, std::vector<Choice>& choices, const DeviceTraits& traits) {
-    if (!gainsFromChains(traits))
-        return;
-    // Smaller ones leave most of a compute unit idle.
-    std::vector<int> sizes = chainSizesOn(traits);
-    sizes.resize(std::min<size_t>(sizes.size(), 2));
+int favourChains(const std::vector<Job>& jobs, std::vector<Choice>& choices, const DeviceTraits& traits) {
+    const std::vector<int> sizes = gainfulSizesOn(traits);
+    int bestSize = 0;
     std::vector<Pick> best;
     double leastLost = infinity;
     for (const int size : sizes) {
         std::vector<Pick> picks;
         double lost = 0;
         for (size_t job = 0; job < jobs.size(); ++job)
-            lost += picks.emplace_back(pickFor(jobs[job], choices[job], size, traits)).lostMicroseconds;
+            lost +=
+                picks.emplace_back(pickFor(jobs[job], choices[job], size, size == sizes[0], traits)).lostMicroseconds;
         if (lost < leastLost) {
             leastLost = lost;
             best = std::move(picks);
+            bestSize = size;
         }
     }
     for (size_t job = 0; job < best.size(); ++job)
-        if (const auto ranked = choices[job].configurations.begin(); best[job].place > 0)
-            std::rotate(ranked, ranked + best[job].place, ranked + best[job].place + 1);
+        choices[job].putFirst(best[job].place);
+    return bestSize;
+}
+
+double misfitMicroseconds(const Job& job, const Configuration& configuration, int chainSize,
+                          const DeviceTraits& traits) {
+    if (chainSize == 0)
+        return 0;
+    const Recipe& recipe = configuration.outline(job, traits);
+    if (!allSuitChain(recipe, chainSize, traits))
+        return chainingMicroseconds(traits);
+    // A second wave costs more than this, but the estimates are too rough to trade more for it.
+    return takesSecondWave(recipe.launches.back(), chainSize, traits) ? stageMicroseconds(traits) / 2 : 0;
 }
 
 } // namespace cv::ocl4dnn_ext

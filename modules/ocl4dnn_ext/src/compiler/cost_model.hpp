@@ -49,4 +49,9 @@ double queueingMicroseconds(const DeviceTraits& traits);
 // What a stage of a chain takes, however little it does.
 double stageMicroseconds(const DeviceTraits& traits);
 
+// A kernel's time as a stage, less its time as a launch.
+inline double stageSurcharge(const DeviceTraits& traits) {
+    return stageMicroseconds(traits) - launchMicroseconds(traits);
+}
+
 } // namespace cv::ocl4dnn_ext

@@ -18,6 +18,13 @@ CodePaths& CodePaths::add(const CodePaths& more) {
     return *this;
 }
 
+std::vector<ProgramSource> Recipe::programs() const {
+    std::vector<ProgramSource> all;
+    for (const Launch& launch : launches)
+        all.push_back(launch.program);
+    return all;
+}
+
 std::vector<const DeviceData*> Recipe::data() const {
     std::vector<const DeviceData*> all;
     for (const Launch& launch : launches)

@@ -56,6 +56,7 @@ struct Recipe {
     std::vector<Launch> launches;
     size_t scratchBytes = 0;
 
+    std::vector<ProgramSource> programs() const;
     std::vector<const DeviceData*> data() const;
     size_t dataBytes() const;
 };
@@ -85,6 +86,8 @@ struct Family {
     std::function<Recipe(const Job&, const Defines& tunables, const DeviceTraits&)> recipe;
     // Raise it when a change moves the best values of the tunables. Tuning of other versions then counts as outdated.
     int version = 1;
+    // All its configurations for a job pack the weights alike, which spares a new input size most of their recipes.
+    bool hasOneLayout = false;
 };
 
 // The estimate of a kernel that serves only when all others are barred.

@@ -7,6 +7,7 @@
 #include "verdicts.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -15,7 +16,11 @@ struct Pair {
     size_t producer = 0; // indices of jobs
     size_t consumer = 0;
     Job fused;
-    Choice ranking; // of the fused job
+};
+
+struct Ranking {
+    Choice choice;
+    std::optional<double> asStage; // microseconds
 };
 
 bool isSameView(const Operand& a, const Operand& b) {
@@ -52,23 +57,21 @@ std::vector<Pair> findPairs(const Schedule& schedule, const Target& target) {
     return pairs;
 }
 
-bool isQuickerFused(const Pair& pair, const Schedule& schedule, const std::vector<Choice>& choices,
-                    const Target& target, const Precedents& precedents) {
+bool isQuickerFused(const Pair& pair, const Ranking& ofPair, const std::vector<Ranking>& ofJobs,
+                    const Schedule& schedule, const Target& target, const Precedents& precedents) {
     const Job& consumer = schedule.jobs[pair.consumer];
     if (const auto fuses = bundleFuses(pair.fused, schedule.jobs[pair.producer], consumer, target))
         return *fuses;
-    const Configuration& fused = *pair.ranking.first();
-    const Configuration& first = *choices[pair.producer].first();
-    const Configuration& second = *choices[pair.consumer].first();
+    const Configuration& fused = *ofPair.choice.first();
+    const Configuration& first = *ofJobs[pair.producer].choice.first();
+    const Configuration& second = *ofJobs[pair.consumer].choice.first();
     const DeviceTraits& traits = target.traits;
-    const std::optional<double> firstStage =
-        microsecondsAsStage(schedule.jobs[pair.producer], choices[pair.producer], traits);
-    const std::optional<double> secondStage = microsecondsAsStage(consumer, choices[pair.consumer], traits);
+    const std::optional<double> firstStage = ofJobs[pair.producer].asStage;
+    const std::optional<double> secondStage = ofJobs[pair.consumer].asStage;
     if (firstStage && secondStage) {
         // A launch would cut the chain in two. As a stage, a program that is slow to build must gain more than a
         // little.
-        const double together = microsecondsAsStage(pair.fused, pair.ranking, traits)
-                                    .value_or(fused.microseconds + stageMicroseconds(traits));
+        const double together = ofPair.asStage.value_or(fused.microseconds + stageMicroseconds(traits));
         if (together + stageMicroseconds(traits) / 2 >= *firstStage + *secondStage)
             return false;
     } else if (fused.microseconds >= first.microseconds + second.microseconds + queueingMicroseconds(traits)) {
@@ -100,32 +103,44 @@ bool yieldsItsConsumer(const Pair& pair, const std::vector<Pair>& pairs, const S
 std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const Precedents& precedents) {
     std::vector<Job>& jobs = schedule.jobs;
     std::vector<Pair> pairs = findPairs(schedule, target);
-    std::vector<Choice> choices(jobs.size());
+    std::vector<Ranking> rankings(jobs.size() + pairs.size());
+    // Those with several tasks take longest, so they start first.
+    std::vector<size_t> order(rankings.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::partition(order.begin(), order.begin() + jobs.size(), [&](size_t job) { return jobs[job].tasks.size() > 1; });
     constexpr size_t fewestForAThread = 4;
-    sideBySide(jobs.size() + pairs.size(), fewestForAThread, [&](size_t index) {
+    sideBySide(order.size(), fewestForAThread, [&](size_t turn) {
+        const size_t index = order[turn];
         const Job& job = index < jobs.size() ? jobs[index] : pairs[index - jobs.size()].fused;
-        Choice& choice = index < jobs.size() ? choices[index] : pairs[index - jobs.size()].ranking;
-        choice = rankConfigurations(job, target, precedents);
-        keepContenders(job, choice, target);
+        Choice choice = rankConfigurations(job, target, precedents);
+        // A first size needs the rest, to share programs.
+        if (!precedents.configurations.empty())
+            keepContenders(job, choice, target);
+        // The self-check will ask for it, and its files can be read while other jobs are ranked.
+        if (const Configuration* first = choice.first(); first && index < jobs.size())
+            storedVerdict(job, first->outline(job, target.traits), target);
+        rankings[index].asStage = microsecondsAsStage(job, choice, target.traits);
+        rankings[index].choice = std::move(choice);
     });
 
     std::vector<bool> isFused(jobs.size());
-    for (Pair& pair : pairs) {
+    for (size_t index = 0; index < pairs.size(); ++index) {
+        Pair& pair = pairs[index];
+        Ranking& ranking = rankings[jobs.size() + index];
         if (isFused[pair.producer] || yieldsItsConsumer(pair, pairs, schedule, target) ||
-            !isQuickerFused(pair, schedule, choices, target, precedents))
+            !isQuickerFused(pair, ranking, rankings, schedule, target, precedents))
             continue;
         schedule.storages[jobs[pair.producer].task().outputs[0].storage].elements = 0;
         jobs[pair.producer].tasks.clear();
         isFused[pair.consumer] = true;
         jobs[pair.consumer] = std::move(pair.fused);
-        choices[pair.consumer] = std::move(pair.ranking);
+        rankings[pair.consumer] = std::move(ranking);
     }
-    for (size_t job = jobs.size(); job-- > 0;) {
-        if (jobs[job].tasks.empty()) {
-            jobs.erase(jobs.begin() + job);
-            choices.erase(choices.begin() + job);
-        }
-    }
+    std::vector<Choice> choices;
+    for (size_t job = 0; job < jobs.size(); ++job)
+        if (!jobs[job].tasks.empty())
+            choices.push_back(std::move(rankings[job].choice));
+    jobs.erase(std::remove_if(jobs.begin(), jobs.end(), [](const Job& job) { return job.tasks.empty(); }), jobs.end());
     return choices;
 }
 

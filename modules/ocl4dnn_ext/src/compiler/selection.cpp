@@ -51,6 +51,11 @@ Choice tunedAmong(const std::vector<Configuration>& offered, const Job& job, con
 
 } // namespace
 
+void Choice::putFirst(size_t place) {
+    if (const auto start = configurations.begin(); place > 0)
+        std::rotate(start, start + place, start + place + 1);
+}
+
 bool Precedents::lacksWeightsOf(const Recipe& recipe) const {
     const std::vector<const DeviceData*> data = recipe.data();
     return !packedWeights.empty() && std::any_of(data.begin(), data.end(), [&](const DeviceData* each) {
@@ -65,9 +70,15 @@ Choice rankConfigurations(const Job& job, const Target& target, const Precedents
     Choice choice = tunedAmong(offered, job, target);
     // A layout that suited a tiny first input must not hold a layer back for good.
     constexpr double worthASecondLayout = 2;
+    std::set<const Family*> unpacked;
     if (choice.configurations.empty())
-        favour(offered, worthASecondLayout,
-               [&](const Configuration& each) { return isPacked(job, each, target, precedents); });
+        favour(offered, worthASecondLayout, [&](const Configuration& each) {
+            if (unpacked.count(each.family) == 0 && isPacked(job, each, target, precedents))
+                return true;
+            if (each.family->hasOneLayout)
+                unpacked.insert(each.family);
+            return false;
+        });
     std::move(offered.begin(), offered.end(), std::back_inserter(choice.configurations));
     return choice;
 }

@@ -19,6 +19,8 @@ struct Choice {
     bool hasBarred = false;   // a kernel failed its self-check just now
 
     const Configuration* first() const { return configurations.empty() ? nullptr : &configurations.front(); }
+    // The others keep their order.
+    void putFirst(size_t place);
 };
 
 // What a network's earlier choices have paid for, at this input size or another.

@@ -82,19 +82,20 @@ DeviceTraits withProbedMatrixUnits(Device& device, const ProgramStore& cache, De
     const SubgroupVariant variant = matrixSubgroupsOf(traits).variant;
     if (variant == SubgroupVariant::None)
         return traits;
+    // This probe covers the others, which saves a cold start one program.
+    traits.hasWarpgroups = traits.matrixInstruction.runsInWarpgroups && passes(device, cache, warpgroupProbe(traits));
+    traits.hasMatrixUnits = traits.hasWarpgroups;
     // NVIDIA's driver reports 48 KB of local memory, yet runs kernels that use twice as much. Only a probe on
     // the card itself can show that.
     if (variant == SubgroupVariant::Nvidia && traits.matrixInstruction.kind == MatrixKind::Ampere &&
         device.identity().profile.empty()) {
         DeviceTraits roomier = traits;
         roomier.localBytes = 96 << 10;
-        roomier.hasMatrixUnits = passes(device, cache, matrixProbe(roomier));
+        roomier.hasMatrixUnits = traits.hasMatrixUnits || passes(device, cache, matrixProbe(roomier));
         if (roomier.hasMatrixUnits)
             traits = roomier;
     }
     traits.hasMatrixUnits = traits.hasMatrixUnits || passes(device, cache, matrixProbe(traits));
-    traits.hasWarpgroups = traits.hasMatrixUnits && traits.matrixInstruction.runsInWarpgroups &&
-                           passes(device, cache, warpgroupProbe(traits));
     return traits;
 }
 
@@ -184,9 +185,7 @@ DeviceFence deviceFenceOf(const Device& device, const DeviceTraits& traits) {
 std::vector<ProgramSource> probesBehind(const DeviceTraits& traits) {
     std::vector<ProgramSource> probes;
     if (traits.hasMatrixUnits)
-        probes.push_back(matrixProbe(traits));
-    if (traits.hasWarpgroups)
-        probes.push_back(warpgroupProbe(traits));
+        probes.push_back(traits.hasWarpgroups ? warpgroupProbe(traits) : matrixProbe(traits));
     if (traits.subgroups && !matrixProbeCoversSubgroups(traits))
         probes.push_back(subgroupProbe(traits.subgroups));
     return probes;

@@ -1,37 +1,8 @@
-// As probe_subgroups, and also tries matrix products, and copies to the far end of LOCAL_BYTES of local memory.
-#include "matrix_instruction.h"
-#include "probe_subgroups.h"
+// As probe_subgroups, and also tries the matrix units, and the far end of LOCAL_BYTES of local memory.
+#include "probe_matrix_units.h"
 
 SUBGROUP_KERNEL probe_matrix(__global float* values) {
     BEGIN_SUBGROUPS;
     __local uint4 shared[LOCAL_BYTES / 16];
-    const int lane = laneNumber();
-    bool right = subgroupsAreRight(subgroups, values);
-    const int end = LOCAL_BYTES / 16 - LANES;
-    beginCopy(shared + end + lane, (const __global uint4*)values + lane / 4, true, true);
-    closeCopyBatch();
-    awaitCopiesExcept(0);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    right &= as_float(shared[end + (lane ^ 1)].x) == lane / 4 * 4;
-
-    // A holds ones, and each column of B its own number.
-    uint a[WORDS_OF_A];
-    uint b[WORDS_OF_B];
-    float sums[LANE_SUMS] = {0};
-    int depth = 0;
-    UNROLL
-    for (int format = 0; format <= LAST_FORMAT; ++format) {
-        UNROLL
-        for (int i = 0; i < WORDS_OF_A; ++i)
-            a[i] = wordOf(format, 1);
-        UNROLL
-        for (int i = 0; i < WORDS_OF_B; ++i)
-            b[i] = wordOf(format, laneColumn());
-        matrixMultiply(subgroups, format, sums, a, b);
-        depth += format == TF32 ? DEPTH_WORDS : 2 * DEPTH_WORDS;
-    }
-    UNROLL
-    for (int i = 0; i < LANE_SUMS; ++i)
-        right &= sums[i] == depth * sumColumn(i % COLUMNS_OF_SUMS);
-    values[lane] = right;
+    values[laneNumber()] = matrixUnitsAreRight(subgroups, values, shared + LOCAL_BYTES / 16 - GROUP_SIZE);
 }

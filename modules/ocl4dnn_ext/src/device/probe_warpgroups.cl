@@ -1,5 +1,6 @@
-// Tries warpgroup.h's copy and product, at the far end of LOCAL_BYTES of local memory.
+// As probe_matrix, and also tries warpgroup.h's copy and product, at the far end of LOCAL_BYTES of local memory.
 // `values` holds 0, 1, 2 and so on, and each work-item that sees the right sums sets its own to 1.
+#include "probe_matrix_units.h"
 #include "warpgroup.h"
 
 #define COPIED_QUADS (WARPGROUP_COLUMNS / 8 * BAND_QUADS)
@@ -8,6 +9,7 @@ SUBGROUP_KERNEL probe_warpgroups(__global float* values) {
     BEGIN_SUBGROUPS;
     __local uint4 shared[LOCAL_BYTES / 16] __attribute__((aligned(128)));
     __local uint4* b = shared + LOCAL_BYTES / 16 - COPIED_QUADS;
+    bool right = matrixUnitsAreRight(subgroups, values, b - GROUP_SIZE);
     const Signal signal = (Signal)shared;
     if (get_local_id(0) == 0)
         initSignal(signal, 1);
@@ -31,7 +33,6 @@ SUBGROUP_KERNEL probe_warpgroups(__global float* values) {
     beginProduct(subgroups, TF32, true, sums, a, matrixAt(b));
     closeProducts();
     awaitProducts(sums);
-    bool right = true;
     UNROLL
     for (int i = 0; i < WARPGROUP_SUMS; ++i) {
         const int first = 4 * (i / 4 * BAND_QUADS + sumColumn(i % 2));

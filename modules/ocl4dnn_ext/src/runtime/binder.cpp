@@ -1,13 +1,13 @@
 #include "binder.hpp"
 
 #include "common/error.hpp"
-#include "common/side_by_side.hpp"
 #include "compiler/bundled_selection.hpp"
-#include "compiler/chain_selection.hpp"
 #include "compiler/footprint.hpp"
 #include "compiler/fused_pairs.hpp"
+#include "compiler/joint_selection.hpp"
 #include "compiler/verdicts.hpp"
 #include "ops/optimize.hpp"
+#include "packing_ahead.hpp"
 #include "tuning/tuner.hpp"
 
 #include <algorithm>
@@ -18,23 +18,6 @@ namespace {
 
 bool mayKeepState(const Node& node) {
     return node.as<HostLayer>() && node.as<HostLayer>()->mayKeepState;
-}
-
-// Packing and uploading is most of a large network's start. One layer at a time leaves the cores and the bus idle.
-std::vector<std::vector<Buffer>> packedTogether(const Schedule& schedule, const std::vector<Choice>& choices,
-                                                Target& target) {
-    constexpr size_t worthAThread = 256 << 10;
-    std::vector<const Recipe*> large;
-    // A CPU has no bus, and the packed weights of several layers would raise its peak of memory.
-    for (size_t job = 0; job < choices.size() && !target.traits.isCpu; ++job) {
-        const Recipe* recipe =
-            choices[job].first() ? &choices[job].first()->outline(schedule.jobs[job], target.traits) : nullptr;
-        if (recipe && recipe->dataBytes() >= worthAThread && !target.device.isShared(recipe->data()[0]->key))
-            large.push_back(recipe);
-    }
-    std::vector<std::vector<Buffer>> buffers(large.size());
-    sideBySide(large.size(), 1, [&](size_t index) { buffers[index] = target.dataOf(*large[index]); });
-    return buffers;
 }
 
 } // namespace
@@ -77,7 +60,6 @@ std::unique_ptr<Plan> Binder::bind(Graph graph, const Variant& variant, Workspac
     const std::vector<Choice> choices = choose(schedule, SelfCheck::Run);
     for (size_t job = 0; observer_ && job < choices.size(); ++job)
         observer_(schedule.jobs[job], choices[job]);
-    const std::vector<std::vector<Buffer>> weights = packedTogether(schedule, choices, target_);
     std::unique_ptr<Plan> plan = makeDevicePlan(std::move(schedule), choices, target_, workspace);
     packed.insert(plan->weightKeys().begin(), plan->weightKeys().end());
     return plan;
@@ -91,8 +73,7 @@ std::vector<ForeseenStep> Binder::foresee(Graph graph, const Variant& variant) {
         ForeseenStep& step = steps.emplace_back(ForeseenStep{schedule.jobs[job].layers, "cpu"});
         if (const Configuration* configuration = choices[job].first()) {
             step.kernel = configuration->text();
-            for (Launch& launch : configuration->recipe(schedule.jobs[job], target_.traits).launches)
-                step.programs.push_back(std::move(launch.program));
+            step.programs = configuration->recipe(schedule.jobs[job], target_.traits).programs();
         }
     }
     return steps;
@@ -143,20 +124,19 @@ std::vector<Choice> Binder::choose(Schedule& schedule, SelfCheck check) {
     const std::shared_ptr<void> memo = target_.configurations.readVerdictsOnce();
     std::vector<Choice> choices = fuseAndRank(schedule, target_, precedents_);
     const std::vector<Job>& jobs = schedule.jobs;
-    for (size_t job = 0; job < jobs.size(); ++job) {
-        favourKnownPrograms(jobs[job], choices[job], target_, precedents_);
-        if (const Configuration* first = choices[job].first())
-            precedents_.configurations.insert(first->text());
-        applyBundle(jobs[job], target_, choices[job]);
-    }
-    favourChains(jobs, choices, target_.traits);
+    weighTogether(jobs, choices, target_, precedents_);
     fitToDevice(schedule, choices, target_);
+    std::optional<PackingAhead> packing;
+    if (check == SelfCheck::Run)
+        packing.emplace(jobs, choices, target_);
     const int earlierBars = bars_;
     keepFirstThatPass(jobs, choices, target_, check);
     for (const Choice& choice : choices)
         bars_ += choice.hasBarred;
     for (int known = earlierBars; std::exchange(known, bars_) != bars_;)
         replaceBarred(jobs, choices);
+    if (packing)
+        packing->handOver(choices);
     for (size_t job = 0; job < jobs.size(); ++job)
         if (!choices[job].first())
             reportCpuStep(jobs[job], choices[job]);

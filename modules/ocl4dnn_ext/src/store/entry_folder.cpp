@@ -23,21 +23,25 @@ fs::path EntryFolder::pathFor(const fs::path& cacheFolder, const StoredFormat& f
 }
 
 std::string EntryFolder::read(const std::string& name, const Parser& parse) {
-    const std::lock_guard lock(mutex_);
     const fs::path file = path_ / name;
+    std::unique_lock lock(mutex_);
+    const std::string* unwritten = unwrittenBodies_.find(name);
+    std::optional<std::string> body = unwritten ? std::optional(*unwritten) : std::nullopt;
+    // So that the threads of a new plan do not take turns at the file system.
+    lock.unlock();
     try {
-        std::optional<std::string> body;
-        if (const std::string* unwritten = unwrittenBodies_.find(name))
-            body = *unwritten;
-        else if (!path_.empty())
+        if (!body && !path_.empty())
             body = readStoredFile(file, format_);
         if (body) {
             parse(*body);
-            missReasons_.erase(name);
             if (std::error_code readOnly; bound_.bytes > 0 && !path_.empty())
                 fs::last_write_time(file, fs::file_time_type::clock::now(), readOnly);
         }
+        lock.lock();
+        if (body)
+            missReasons_.erase(name);
     } catch (const UnusableFile& unusable) {
+        lock.lock();
         // A bad disk or a newer library spoils many files at once, and one warning is enough.
         const std::string reason = "the cache file " + file.string() + " is " + unusable.what();
         if (missReasons_.empty()) {

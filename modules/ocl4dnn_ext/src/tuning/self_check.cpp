@@ -1,5 +1,6 @@
 #include "self_check.hpp"
 
+#include "builds_ahead.hpp"
 #include "common/side_by_side.hpp"
 #include "compiler/verdicts.hpp"
 #include "range_check.hpp"
@@ -12,20 +13,6 @@
 
 namespace cv::ocl4dnn_ext {
 namespace {
-
-// A GPU's compiler can work on several programs at once, at least in part, and the checks run meanwhile.
-std::future<void> buildAhead(std::vector<ProgramSource> programs, Target& target) {
-    if (programs.size() < 2)
-        return {};
-    return std::async([programs = std::move(programs), &target] {
-        sideBySide(programs.size(), 1, [&](size_t index) {
-            try {
-                target.device.makeKernel(programs[index], target.programs, 1, {});
-            } catch (const DeviceError&) { // NOLINT(bugprone-empty-catch): its check builds it again, and reports.
-            }
-        });
-    });
-}
 
 // Stand-ins are small, and most of their time is the host's. This only stores passes: a failure is left for the job's
 // own turn to find and report.
@@ -114,10 +101,12 @@ Choice firstThatPasses(const Job& job, Choice choice, Target& target) {
 }
 
 void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choices, Target& target, SelfCheck check) {
-    std::vector<size_t> undecided;
+    std::vector<size_t> readyNow;
     std::vector<size_t> onNewPaths;
-    std::vector<ProgramSource> toBuild;
-    std::set<std::string> seen;
+    std::set<std::string> seenJobs;
+    std::vector<std::vector<ProgramSource>> toBuild;
+    std::vector<std::vector<size_t>> waiting; // for each of those
+    std::map<std::string, size_t> places;     // in both
     for (size_t index = 0; index < jobs.size(); ++index) {
         const Configuration* first = choices[index].first();
         if (!first)
@@ -126,24 +115,31 @@ void keepFirstThatPass(const std::vector<Job>& jobs, std::vector<Choice>& choice
         const std::optional<Verdict> verdict = storedVerdict(jobs[index], recipe, target);
         if (verdict && verdict->passed) {
             choices[index].configurations.resize(1);
-            continue;
-        }
-        undecided.push_back(index);
-        // A CPU's cores would only take turns with each other.
-        if (verdict || check != SelfCheck::Run || target.traits.isCpu)
-            continue;
-        if (!hasEverPassed(recipe, target)) {
-            for (const Launch& launch : recipe.launches)
-                if (seen.insert(launch.program.key()).second)
-                    toBuild.push_back(launch.program);
-        } else if (seen.insert(describe(jobs[index])).second) {
-            onNewPaths.push_back(index);
+        } else if (verdict || check != SelfCheck::Run || target.traits.isCpu) {
+            // A CPU's cores would only take turns with each other.
+            readyNow.push_back(index);
+        } else if (hasEverPassed(recipe, target)) {
+            readyNow.push_back(index);
+            if (seenJobs.insert(describe(jobs[index])).second)
+                onNewPaths.push_back(index);
+        } else {
+            const auto [place, isNew] = places.try_emplace(programsOf(recipe), toBuild.size());
+            if (isNew) {
+                toBuild.push_back(recipe.programs());
+                waiting.emplace_back();
+            }
+            waiting[place->second].push_back(index);
         }
     }
-    [[maybe_unused]] const std::future<void> building = buildAhead(std::move(toBuild), target);
+    const auto decide = [&](const std::vector<size_t>& indices) {
+        for (const size_t index : indices)
+            choices[index] = firstThatPasses(jobs[index], std::move(choices[index]), target, check);
+    };
+    BuildsAhead builds(std::move(toBuild), target);
     checkStandInsAhead(jobs, choices, onNewPaths, target);
-    for (const size_t index : undecided)
-        choices[index] = firstThatPasses(jobs[index], std::move(choices[index]), target, check);
+    decide(readyNow);
+    for (size_t count = 0; count < waiting.size(); ++count)
+        decide(waiting[builds.nextBuilt()]);
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -2,8 +2,8 @@
 
 #include "compiler/chain_selection.hpp"
 #include "compiler/cost_model.hpp"
+#include "compiler/fewest_programs.hpp"
 #include "compiler/verdicts.hpp"
-#include "fewest_programs.hpp"
 #include "store/migration.hpp"
 #include "test_bench.hpp"
 
@@ -153,7 +153,7 @@ private:
             !isChainable(*search.job, candidate, traits))
             return launched;
         const std::optional<double> chained = bench.microsecondsInChain();
-        return chained ? *chained + launchMicroseconds(traits) - stageMicroseconds(traits) : launched;
+        return chained ? *chained - stageSurcharge(traits) : launched;
     }
 
     // What cannot join a chain also costs the frame a launch.

@@ -1,4 +1,4 @@
-#include "tuning/fewest_programs.hpp"
+#include "compiler/fewest_programs.hpp"
 
 #include <gtest/gtest.h>
 

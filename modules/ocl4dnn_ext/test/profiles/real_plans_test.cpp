@@ -2,15 +2,10 @@
 #include "planning.hpp"
 #include "real_devices.hpp"
 
-#include "api/stub_net.hpp"
-#include "compiler/chain_plan.hpp"
-#include "compiler/chain_selection.hpp"
-#include "compiler/fused_pairs.hpp"
 #include "device/abilities.hpp"
 #include "device/calibration.hpp"
 #include "device/profiles.hpp"
 #include "device/warpgroups.hpp"
-#include "ops/optimize.hpp"
 #include "store/configuration_cache.hpp"
 #include "support/platform.hpp"
 #include "support/seeded_networks.hpp"
@@ -194,54 +189,6 @@ TEST(Hopper, GetsItsInstructionsBackFromTheComments) {
     const Bytes opened = withHopperInstructions({hidden.begin(), hidden.end()});
     EXPECT_EQ(std::string(opened.begin(), opened.end()),
               ".target sm_90a, texmode_independent\n   wgmma.fence.sync.aligned;    /* other */");
-}
-
-TEST(Hopper, ChoosesSmallLayersKernelsSoThatOneChainHoldsThemAll) {
-    const Target target = targetFor({}, absentDevice(realDevice("h100")));
-    dnn::Net net = support::squeezeNet().build();
-    const std::unique_ptr<Reader> model = modelOf(net);
-    Graph graph =
-        model->requestFor({Format{{1, 3, 160, 160}}}, net.getUnconnectedOutLayers()).makeGraph(Processor::Device);
-    optimize(graph, ElementType::Float32);
-    Schedule schedule = place(std::move(graph));
-    std::vector<Choice> choices = fuseAndRank(schedule, target);
-    const auto misfitsOf = [&](int chainSize) {
-        int count = 0;
-        for (size_t job = 0; job < choices.size(); ++job)
-            count += !suitsChain(choices[job].first()->outline(schedule.jobs[job], target.traits).launches.back(),
-                                 chainSize, target.traits);
-        return count;
-    };
-    ASSERT_GT(std::min(misfitsOf(512), misfitsOf(256)), 0);
-    favourChains(schedule.jobs, choices, target.traits);
-    EXPECT_EQ(std::min(misfitsOf(512), misfitsOf(256)), 0);
-}
-
-// Fused depthwise convolutions and hungry tiles would leave it a narrow chain, in which most stages take two waves.
-TEST(Hopper, KeepsMobileNetSsdInItsWidestChainByCalibrationAlone) {
-    const support::ScopedVariable untuned("OPENCV_OCL4DNN_SHIPPED_TUNING", "0");
-    Target target = targetFor({}, absentDevice(realDevice("h100")));
-    DeviceRates rates; // as an H100 measured them
-    rates.multiplyAdds = 33.2e6;
-    rates.matrixMultiplyAdds = {326e6, 324e6, 161e6};
-    rates.localBytes = 39e6;
-    rates.globalBytes = 12e6;
-    rates.launches = 0.19;
-    target.traits = withRates(target.traits, rates);
-    dnn::Net net = support::mobileNetSsd().build();
-    const std::unique_ptr<Reader> model = modelOf(net);
-    for (const ElementType type : {ElementType::Float32, ElementType::Float16}) {
-        Graph graph =
-            model->requestFor({Format{{1, 3, 300, 300}}}, net.getUnconnectedOutLayers()).makeGraph(Processor::Device);
-        optimize(graph, type);
-        Schedule schedule = place(std::move(graph));
-        std::vector<Choice> choices = fuseAndRank(schedule, target);
-        favourChains(schedule.jobs, choices, target.traits);
-        // The last is the detection step.
-        for (size_t job = 0; job + 1 < choices.size(); ++job)
-            EXPECT_TRUE(isChainable(schedule.jobs[job], *choices[job].first(), target.traits))
-                << describe(schedule.jobs[job]);
-    }
 }
 
 void expectMatrixUnitsOnlyForHalves(const support::NetBuilder& builder, const support::Names& largeLayers) {

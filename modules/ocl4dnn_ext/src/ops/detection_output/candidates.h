@@ -12,6 +12,8 @@
 #define RUN 16
 #define DIGITS (RUN * RUN)
 #define FOR_SHARE(i, count) for (int i = get_local_id(0); i < (count); i += GROUP_SIZE)
+// For a GPU's one turn or two. Unrolling those would only lengthen the build.
+#define FOR_SMALL_SHARE(i, count) _Pragma("unroll 1") FOR_SHARE (i, count)
 
 typedef struct {
     ulong keys[BATCH];
@@ -93,7 +95,7 @@ INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, in
     for (bool isFound = false; !isFound;) {
         const int shift = max(56 - (int)clz(span), 0);
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_SHARE (digit, DIGITS) {
+        FOR_SMALL_SHARE (digit, DIGITS) {
             selection->histogram[digit] = 0;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -102,14 +104,14 @@ INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, in
                 atomic_inc(&selection->histogram[(keys[i] - low) >> shift]);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_SHARE (run, DIGITS / RUN) {
+        FOR_SMALL_SHARE (run, DIGITS / RUN) {
             int sum = 0;
             for (int i = 0; i < RUN; ++i)
                 sum += selection->histogram[run * RUN + i];
             selection->runs[run] = sum;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_SHARE (digit, DIGITS) {
+        FOR_SMALL_SHARE (digit, DIGITS) {
             const int above = countAbove(selection, digit);
             if (above < rank && rank <= above + selection->histogram[digit]) {
                 selection->digit = digit;

@@ -75,10 +75,12 @@ INLINE int settleBlock(int subgroups, __local Batch* batch, Survivors survivors,
     for (int own = (uint)get_local_id(0) % BLOCK; own < size; own += GROUP_SIZE) {
         const float4 box = batch->boxes[first + own];
         bool isBeaten = false;
+#pragma unroll 1
         for (int other = tester; other < kept; other += testers)
             isBeaten |= overlapsTooMuch(detection, keptBox(batch, survivors, other), box);
         if (isBeaten)
             atomic_or(&batch->beaten[first / BLOCK], 1U << own);
+#pragma unroll 1
         for (int other = tester; other < own; other += testers)
             if (overlapsTooMuch(detection, batch->boxes[first + other], box))
                 atomic_or(&batch->rivals[first + own], 1U << other);
@@ -89,7 +91,7 @@ INLINE int settleBlock(int subgroups, __local Batch* batch, Survivors survivors,
         UNROLL
         for (int i = 1; i < BLOCK; ++i)
             alive &= batch->rivals[first + i] & alive ? ~(1U << i) : UINT_MAX;
-        FOR_SHARE (own, BLOCK) {
+        FOR_SMALL_SHARE (own, BLOCK) {
             if (alive >> own & 1)
                 keep(batch, survivors, first + own, kept + popcount(alive & ((1U << own) - 1)));
         }
@@ -135,7 +137,7 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
             batch.boxes[rank] = box;
             batch.scores[rank] = scoreIn(key);
         }
-        FOR_SHARE (i, BATCH) {
+        FOR_SMALL_SHARE (i, BATCH) {
             batch.rivals[i] = 0;
             if (i < BATCH / BLOCK)
                 batch.beaten[i] = 0;

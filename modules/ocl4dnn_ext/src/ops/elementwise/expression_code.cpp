@@ -8,6 +8,20 @@ namespace cv::ocl4dnn_ext {
 
 using Term = Expression::Term;
 
+namespace {
+
+// A residual is added on either side, and both ways should share a program.
+std::vector<Term> operandsInOrder(const Expression::Step& step) {
+    const auto isSide = [](const Term& term) { return term.kind == Term::Input && term.index > 0; };
+    std::vector<Term> operands = step.operands;
+    if ((step.function == Function::Add || step.function == Function::Multiply) && isSide(operands[0]) &&
+        !isSide(operands[1]) && operands[1].kind != Term::Constant)
+        std::swap(operands[0], operands[1]);
+    return operands;
+}
+
+} // namespace
+
 Access StridedTensor::accessBy(int vector) const {
     if (vector == 1 || layout.strides[0] == 0)
         return REPEATED;
@@ -39,8 +53,9 @@ ExpressionCode codeOf(const Expression& expression, const std::vector<SideAccess
     int saved = 0;
     for (const Expression::Step& step : expression.steps()) {
         std::string call = nameOf(step.function);
-        for (const Term& operand : step.operands)
-            call += (&operand == &step.operands.front() ? "(" : ",") + textOf(operand);
+        const std::vector<Term> operands = operandsInOrder(step);
+        for (const Term& operand : operands)
+            call += (&operand == &operands.front() ? "(" : ",") + textOf(operand);
         call += ")";
         if (expression.usesOf({Term::Result, static_cast<int>(results.size())}) > 1) {
             saves += "SAVE(" + std::to_string(saved) + "," + call + "),";

@@ -171,7 +171,7 @@ Family familyOf(const std::string& prefix, const ProductKernel& kernel, Products
             [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
                 return Recipe{{kernel.launch(productsOf(job), tunables, traits)}};
             },
-            kernel.version};
+            kernel.version, kernel.hasOneLayout};
 }
 
 Family familyAround(const std::string& prefix, const ProductKernel& kernel,
@@ -182,7 +182,7 @@ Family familyAround(const std::string& prefix, const ProductKernel& kernel,
             [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
                 return recipe(kernel, job, tunables, traits);
             },
-            kernel.version};
+            kernel.version, kernel.hasOneLayout};
 }
 
 std::int64_t Tiling::workGroupsFor(const Product& product) const {

@@ -69,6 +69,7 @@ struct ProductKernel {
     std::vector<Configuration> (*offer)(const Products&, const DeviceTraits&);
     Launch (*launch)(const Products&, const Defines& tunables, const DeviceTraits&);
     bool canPool = false;
+    bool hasOneLayout = false; // these two as a Family's
     int version = 1;
 };
 

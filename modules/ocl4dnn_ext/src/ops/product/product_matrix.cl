@@ -277,6 +277,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     if (tile.row + firstRow == 0) {
         const int lineQuads = 8;
         const int end = cursor.endStep * BLOCK_QUADS;
+#pragma unroll 1
         for (int quad = (cursor.step + 1) * BLOCK_QUADS + laneNumber() * lineQuads; quad < end;
              quad += LANES * lineQuads) {
             UNROLL

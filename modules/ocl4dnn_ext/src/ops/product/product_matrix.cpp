@@ -246,7 +246,7 @@ Launch launch(const Products& given, const Defines& tunables, const DeviceTraits
 } // namespace
 
 ProductKernel matrixKernel() {
-    return {"matrix", offer, launch, true};
+    return {"matrix", offer, launch, true, true};
 }
 
 } // namespace cv::ocl4dnn_ext

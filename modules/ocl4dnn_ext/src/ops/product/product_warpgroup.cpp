@@ -177,7 +177,7 @@ Launch launch(const Products& given, const Defines& tunables, const DeviceTraits
 } // namespace
 
 ProductKernel warpgroupKernel() {
-    return {"warpgroup_matrix", offer, launch, true};
+    return {"warpgroup_matrix", offer, launch, true, true};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -104,7 +104,7 @@ Family sharedSumFamily(const ProductKernel& kernel, Products (*productsOf)(const
         [=](const Job& job, const Defines& tunables, const DeviceTraits& traits) {
             return recipe(kernel, productsOf(job), tunables, job.scratchOffset, traits);
         },
-        kernel.version};
+        kernel.version, kernel.hasOneLayout};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -81,7 +81,7 @@ std::vector<Configuration> offer(const ProductKernel& kernel, const Job& job, co
         // Short steps become a chain's stages. Otherwise none is quicker than the host can queue it.
         const bool isChained =
             traits.fence != DeviceFence::None && !traits.isCpu && each.microseconds < traits.launchInterval;
-        const double stage = each.microseconds - launchMicroseconds(traits) + stageMicroseconds(traits);
+        const double stage = each.microseconds + stageSurcharge(traits);
         each.microseconds =
             (Sequence(job).steps + 1) * (isChained ? stage : std::hypot(each.microseconds, traits.launchInterval));
     }

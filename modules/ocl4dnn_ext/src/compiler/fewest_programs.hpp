@@ -1,4 +1,4 @@
-// Each program costs a GPU's compiler some tenths of a second at a cold start, so the tuner gives up a little speed to
+// Each program costs a GPU's compiler some tenths of a second at a cold start, so the engine gives up a little speed to
 // need fewer of them.
 #pragma once
 
