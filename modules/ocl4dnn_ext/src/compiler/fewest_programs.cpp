@@ -46,7 +46,7 @@ public:
             if (isChosen == adds)
                 continue;
             isChosen = adds;
-            if (const Cost changed = cost(); best ? changed < limit : changed <= limit) {
+            if (const Cost changed = cost(); best != nullptr ? changed < limit : changed <= limit) {
                 limit = changed;
                 best = &isChosen;
             }

@@ -19,10 +19,13 @@ public:
     size_t nextBuilt();
 
 private:
+    enum class State : std::uint8_t { Building, Built, Given };
+
+    void build(const std::vector<std::vector<ProgramSource>>& sets, Target& target);
+
     std::mutex mutex_;
     std::condition_variable hasBuilt_;
-    std::vector<size_t> built_;
-    size_t given_ = 0;
+    std::vector<State> states_;
     std::future<void> building_; // last, since its end waits for the threads
 };
 
