@@ -48,7 +48,10 @@ std::vector<Pair> findPairs(const Schedule& schedule, const Target& target) {
         if (producer.tasks.size() + consumer.tasks.size() > 2 || producer.task().outputs.size() > 1 ||
             !isSameView(between, consumer.task().inputs[0]))
             continue;
-        if (std::optional<Task> task = consumer.task().definition().fused(producer.task(), consumer.task())) {
+        std::optional<Task> task = consumer.task().definition().fused(producer.task(), consumer.task());
+        if (!task)
+            task = producer.task().definition().fused(producer.task(), consumer.task());
+        if (task) {
             Job fused{{std::move(*task)}, producer.layers};
             fused.layers.insert(fused.layers.end(), consumer.layers.begin(), consumer.layers.end());
             pairs.push_back({job, both[1], std::move(fused)});

@@ -98,7 +98,8 @@ public:
     virtual bool isWorthHalves(const Graph& /*graph*/, const Node& /*node*/) const { return false; }
     // Whether a task that the passes marked as independent of the job's can run in the same launch.
     virtual bool canJoin(const Job& /*job*/, const Task& /*task*/) const { return false; }
-    // One task that also computes the consumer's first input. The compiler takes it where it is quicker.
+    // One task that also computes the consumer's first input. Both tasks' definitions are asked, and the compiler takes
+    // it where it is quicker.
     virtual std::optional<Task> fused(const Task& producer, const Task& consumer) const;
 
     // The same work on at most that many images and rows, for a quicker self-check.

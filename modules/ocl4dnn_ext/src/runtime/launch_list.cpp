@@ -12,8 +12,8 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-// A size that is run once or twice is not worth a program.
-constexpr int framesBeforeChains = 8;
+// A chain's trial takes about as long as it saves in this many frames, and a program waits at its exit for the build.
+constexpr int framesBeforeChains = 64;
 
 // What a saved launch is worth beyond its time in a trial, in microseconds: a busy host takes longer over each.
 constexpr double hostRelief = 0.5;

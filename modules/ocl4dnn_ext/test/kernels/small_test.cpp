@@ -36,6 +36,7 @@ TEST(Small, PooledSharedAndStreamedConvolutions) {
     const Job halved = pooled(convolution({1, 3, 5, 4}, 6, square(3, 1, 1)), true);
     sweep("tiled", tiled(16, 32, 4, 4, 8, 1), {halved});
     sweep("matrix", matrix(2, 1, 1, 1, 1, 0), {halved});
+    sweep("matrix", matrix(1, 1, 1, 1, 2, 0), {pooledFirst({1, 4, 3, 8}, square(3, 2, 1), 6)});
     sweep("warpgroup_matrix", warpgroups(32, 1, 1, 2), {pooled(convolution({1, 3, 3, 4}, 6), true)});
     sweep("warpgroup_matrix", warpgroups(32, 1, 1, 3, 3), {convolution({1, 2, 3, 20}, 6)});
     Target plain = withSubgroups({});

@@ -173,6 +173,17 @@ TEST_F(OnAGpu, SqueezeAndExcitationIsTwoLaunches) {
     EXPECT_EQ(launchesOf(builder, {input}, Accuracy::Fp32, {"gates", "last"}), 5);
 }
 
+TEST_F(OnAGpu, PoolingBeforeANarrowPointwiseConvolutionCostsNoLaunch) {
+    NetBuilder builder;
+    builder.add("AbsVal", "size", {builder.convolution("x", builder.input(), 3, 16, {{"kernel_size", 3}})});
+    builder.add("Power", "negated", {"size"}, {{"scale", -1}});
+    builder.add("Pooling", "pooled", {"negated"}, {{"kernel_size", 3}, {"stride", 2}, {"pad", 1}, {"pool", "max"}});
+    pointwise(builder, "last", "pooled", 16, 1);
+    const cv::Mat input = randomTensor({2, 3, 16, 13});
+    EXPECT_EQ(launchesOf(builder, {input}), 2);
+    EXPECT_EQ(launchesOf(builder, {input}, Accuracy::Fp32, {"last", "pooled"}), 4);
+}
+
 TEST_F(OnAGpu, PoolingOfPairsAfterAConvolutionCostsNoLaunch) {
     NetBuilder builder;
     builder.convolution("x", builder.input(), 16, 32, {{"kernel_size", 3}, {"pad", 1}});

@@ -127,7 +127,7 @@ TEST_F(Chains, ComeByThemselvesAfterSomeFrames) {
     const Mat input = support::randomTensor({1, 3, 9, 11});
     const Mat first = frame(net, input);
     const int launches = report(net).launches;
-    for (int count = 0; count < 10; ++count)
+    for (int count = 0; count < 70; ++count)
         ASSERT_EQ(norm(frame(net, input), first, NORM_INF), 0);
     // A copy waits for the same threads.
     { const Errands building = sessionOf(net)->engine()->target().errands; }

@@ -27,11 +27,23 @@ double dot(const float* first, const float* second, size_t count) {
     return std::transform_reduce(first, first + count, second, 0.0, std::plus<>(), std::multiplies<double>());
 }
 
+std::vector<float> maximaAt(const Window& window, const Operand& input, const Shape& at, const HostArena& arena) {
+    std::vector<float> maxima(input.shape[3], -infinity);
+    window.forEachTap(input.shape, at, [&](int /*tap*/, int y, int x) {
+        const int pixel = input.offsetOf({at[0], y, x, 0});
+        for (int channel = 0; channel < input.shape[3]; ++channel)
+            maxima[channel] = std::max(maxima[channel], arena.load(input, pixel + channel * input.strides[3]));
+    });
+    return maxima;
+}
+
 std::vector<float> patchAt(const Task& task, const Shape& at, const HostArena& arena) {
     const Convolution& convolution = *task.as<Convolution>();
     const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
     if (!depthwise)
         return patchAt(convolution.window, task.inputs[0], at, arena);
+    if (depthwise->takesMaximum)
+        return maximaAt(depthwise->window, task.inputs[0], at, arena);
     const std::vector<float> patch = patchAt(depthwise->window, task.inputs[0], at, arena);
     const Floats weights = depthwise->weights.values();
     const size_t taps = depthwise->window.taps();
@@ -73,29 +85,23 @@ int depthOf(const Task& task) {
     return convolution.window.taps() * task.inputs[0].shape[3] / convolution.groups;
 }
 
-bool canBeFused(const Task& depthwise) {
-    constexpr int mostTaps = 9;
-    const auto* convolution = depthwise.as<Convolution>();
-    const Operand& input = depthwise.inputs[0];
-    return convolution && convolution->isDepthwise(input.shape) && !convolution->weights.empty() &&
-           convolution->window.taps() <= mostTaps && depthwise.epilogue.asRectifier() &&
-           input.type == depthwise.outputs[0].type && input.holdsVectors(16 / input.elementBytes());
-}
-
 bool isPointwise(const Task& task) {
-    const Convolution& convolution = *task.as<Convolution>();
+    const auto* convolution = task.as<Convolution>();
     const Shape& input = task.inputs[0].shape;
-    return convolution.groups == 1 && convolution.window == Window() && !convolution.weights.empty() &&
-           std::equal(input.begin(), input.end() - 1, task.outputs[0].shape.begin());
+    return convolution && convolution->groups == 1 && convolution->window == Window() &&
+           !convolution->weights.empty() && std::equal(input.begin(), input.end() - 1, task.outputs[0].shape.begin());
 }
 
 class ConvolutionDefinition final : public Definition {
     std::string describe(const Task& task) const override {
         const Convolution& convolution = *task.as<Convolution>();
         const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
-        return (depthwise ? "depthwise " + ocl4dnn_ext::describe(depthwise->window) + " then " : "") + "convolution " +
-               ocl4dnn_ext::describe(convolution.window) + " groups " + std::to_string(convolution.groups) +
-               (convolution.weights.empty() ? " computed" : "") + (convolution.pooling ? " then maximum of 2x2" : "");
+        const std::string before = depthwise ? (depthwise->takesMaximum ? "maximum " : "depthwise ") +
+                                                   ocl4dnn_ext::describe(depthwise->window) + " then "
+                                             : "";
+        return before + "convolution " + ocl4dnn_ext::describe(convolution.window) + " groups " +
+               std::to_string(convolution.groups) + (convolution.weights.empty() ? " computed" : "") +
+               (convolution.pooling ? " then maximum of 2x2" : "");
     }
 
     ElementFunction reference(const Task& task, const HostArena& arena) const override {
@@ -168,14 +174,13 @@ class ConvolutionDefinition final : public Definition {
     }
 
     std::optional<Task> fused(const Task& producer, const Task& consumer) const override {
-        if (!canBeFused(producer) || !isPointwise(consumer))
+        const auto* depthwise = producer.as<Convolution>();
+        const std::optional<Rectifier> activation = producer.epilogue.asRectifier();
+        if (!depthwise || !depthwise->isDepthwise(producer.inputs[0].shape) || depthwise->weights.empty() ||
+            !activation)
             return std::nullopt;
-        const Convolution& depthwise = *producer.as<Convolution>();
-        Task both = consumer;
-        both.as<Convolution>()->fusedDepthwise = std::make_shared<FusedDepthwise>(
-            FusedDepthwise{depthwise.window, depthwise.weights, depthwise.bias, *producer.epilogue.asRectifier()});
-        both.inputs[0] = producer.inputs[0];
-        return both;
+        return fusedIntoPointwise(producer, {depthwise->window, depthwise->weights, depthwise->bias, *activation},
+                                  consumer);
     }
 
     Task cropped(const Task& task, int images, int rows) const override {
@@ -211,7 +216,8 @@ class ConvolutionDefinition final : public Definition {
     CheckRules checkRules(const Task& task) const override {
         const Convolution& convolution = *task.as<Convolution>();
         const FusedDepthwise* depthwise = convolution.fusedDepthwise.get();
-        const float input = depthwise ? std::max(1.0F, depthwise->weights.largest() / 4) : 1;
+        const float input =
+            depthwise && !depthwise->takesMaximum ? std::max(1.0F, depthwise->weights.largest() / 4) : 1;
         const float weight = convolution.weights.empty() ? 1 : convolution.weights.largest();
         std::optional<float> toReachClip;
         if (depthwise && depthwise->activation.clips())
@@ -224,7 +230,7 @@ class ConvolutionDefinition final : public Definition {
     void tameWeights(Task& task) const override {
         Convolution& convolution = *task.as<Convolution>();
         tame(convolution.weights);
-        if (convolution.fusedDepthwise) {
+        if (convolution.fusedDepthwise && !convolution.fusedDepthwise->takesMaximum) {
             const auto depthwise = std::make_shared<FusedDepthwise>(*convolution.fusedDepthwise);
             tame(depthwise->weights);
             convolution.fusedDepthwise = depthwise;
@@ -262,6 +268,18 @@ bool embedsPatches(const Shape& input, const Window& window, const Shape& weight
 }
 
 } // namespace
+
+std::optional<Task> fusedIntoPointwise(const Task& producer, FusedDepthwise work, const Task& consumer) {
+    constexpr int mostTaps = 9;
+    const Operand& input = producer.inputs[0];
+    if (!isPointwise(consumer) || work.window.taps() > mostTaps || input.type != producer.outputs[0].type ||
+        !input.holdsVectors(16 / input.elementBytes()))
+        return std::nullopt;
+    Task both = consumer;
+    both.as<Convolution>()->fusedDepthwise = std::make_shared<FusedDepthwise>(std::move(work));
+    both.inputs[0] = input;
+    return both;
+}
 
 const Definition& Convolution::definition() {
     static const ConvolutionDefinition definition;

@@ -22,6 +22,9 @@ struct Convolution {
     static const Definition& definition();
 };
 
+// The consumer, if it is a 1x1 convolution that can do the producer's `work` as it loads its input.
+std::optional<Task> fusedIntoPointwise(const Task& producer, FusedDepthwise work, const Task& consumer);
+
 // Over one or two spatial axes. `weights` are [column][channel in group][taps...], and like the bias they may be
 // constant or computed.
 Value convolved(const Value& input, const Window& window, const Value& weights, const std::optional<Value>& bias,

@@ -45,6 +45,35 @@ bool suitsConvolution(const Task& task) {
            hasEvenlySpacedPixels(task.outputs[0]) && task.outputs[0].type == task.inputs[0].type;
 }
 
+std::optional<Task> fusedAfter(const Task& producer, const Task& pooling) {
+    const auto* convolution = producer.as<Convolution>();
+    const std::optional<Rectifier> activation = producer.epilogue.asRectifier();
+    if (!convolution || convolution->groups > 1 || convolution->weights.empty() || !activation ||
+        !suitsConvolution(pooling))
+        return std::nullopt;
+    const Shape& convolved = producer.outputs[0].shape;
+    const Shape& output = pooling.outputs[0].shape;
+    Task both = producer;
+    both.as<Convolution>()->pooling = {*activation, 2 * output[1] > convolved[1], 2 * output[2] > convolved[2]};
+    both.outputs = pooling.outputs;
+    both.epilogue = pooling.epilogue;
+    return both;
+}
+
+std::optional<Task> fusedBefore(const Task& pooling, const Task& consumer) {
+    const Window& window = pooling.as<Pooling>()->window;
+    const auto reachesImage = [&](const WindowAxis& along, int axis) {
+        return along.dilation == 1 && along.padding < along.size &&
+               along.inputPosition(pooling.outputs[0].shape[axis] - 1, 0) < pooling.inputs[0].shape[axis];
+    };
+    if (pooling.as<Pooling>()->kind != Pooling::Maximum || !pooling.epilogue.isIdentity() ||
+        !reachesImage(window.y, 1) || !reachesImage(window.x, 2))
+        return std::nullopt;
+    FusedDepthwise maximum{window};
+    maximum.takesMaximum = true;
+    return fusedIntoPointwise(pooling, std::move(maximum), consumer);
+}
+
 class PoolingDefinition final : public Definition {
     std::string describe(const Task& task) const override {
         constexpr const char* kinds[] = {"maximum", "index", "sum", "average"};
@@ -65,18 +94,7 @@ class PoolingDefinition final : public Definition {
     }
 
     std::optional<Task> fused(const Task& producer, const Task& consumer) const override {
-        const auto* convolution = producer.as<Convolution>();
-        const std::optional<Rectifier> activation = producer.epilogue.asRectifier();
-        if (!convolution || convolution->groups > 1 || convolution->weights.empty() || !activation ||
-            !suitsConvolution(consumer))
-            return std::nullopt;
-        const Shape& convolved = producer.outputs[0].shape;
-        const Shape& output = consumer.outputs[0].shape;
-        Task both = producer;
-        both.as<Convolution>()->pooling = {*activation, 2 * output[1] > convolved[1], 2 * output[2] > convolved[2]};
-        both.outputs = consumer.outputs;
-        both.epilogue = consumer.epilogue;
-        return both;
+        return consumer.as<Pooling>() ? fusedAfter(producer, consumer) : fusedBefore(producer, consumer);
     }
 
     bool accepts(const Operand& view, Use use) const override {

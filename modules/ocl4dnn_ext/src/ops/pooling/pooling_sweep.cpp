@@ -20,6 +20,11 @@ Job pooled(const Job& job, bool keepsEdges) {
     return {{Pooling::definition().fused(job.task(), pairs.task()).value()}};
 }
 
+Job pooledFirst(const Shape& input, const Window& window, int columns) {
+    const Task first = pooling(Pooling::Maximum, input, window).task();
+    return {{Pooling::definition().fused(first, convolution(first.outputs[0].shape, columns).task()).value()}};
+}
+
 namespace {
 
 void sweepPooling(Sweep& sweep) {
@@ -50,6 +55,15 @@ void sweepAfterConvolution(Sweep& sweep) {
     }
 }
 
+void sweepBeforeConvolution(Sweep& sweep) {
+    const std::vector<Job> jobs{pooledFirst({1, 1, 1, 8}, square(3, 1, 1), 4),
+                                pooledFirst({2, 10, 7, 72}, square(3, 2, 2), 44),
+                                pooledFirst({1, 7, 12, 200}, square(3, 2), 12)};
+    sweep.run("reference", {}, {jobs[1]});
+    sweep.run("tiled", tiled(16, 32, 4, 4, 16, 2), jobs);
+    sweep.run("matrix", matrix(2, 1, 1, 1, 4, 0), inHalves(jobs));
+}
+
 void sweepEpilogue(Sweep& sweep) {
     sweep.runOffered({scaledAndShifted(pooling(Pooling::Average, {2, 5, 6, 8}, square(2, 2)))}, sweep.asGpu());
 }
@@ -66,6 +80,7 @@ OperationSweep poolingSweep() {
     return {{{"Pooling", "EveryKind", sweepPooling},
              {"Pooling", "Epilogue", sweepEpilogue},
              {"Pooling", "AfterAConvolution", sweepAfterConvolution},
+             {"Pooling", "BeforeAConvolution", sweepBeforeConvolution},
              {"Pooling", "Global", sweepGlobalPooling}}};
 }
 

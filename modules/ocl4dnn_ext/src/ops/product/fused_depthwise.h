@@ -4,6 +4,7 @@
 // Defines:
 //   FIXED_HEIGHT, FIXED_WIDTH  the depthwise window, which is the problem's
 //   FILTER_CLIPS               its rectifier has bounds
+//   FILTER_MAXIMUM             it is a maximum pooling instead, and there is no filter
 //   FILTER_VECTOR              channels at a time: 1, 4 or 8
 #ifndef OCL4DNN_FUSED_DEPTHWISE_H
 #define OCL4DNN_FUSED_DEPTHWISE_H
@@ -35,10 +36,23 @@ INLINE Filtered loadUnfiltered(SOURCE source, uint offset, bool inside) {
 #endif
 }
 
-// Zero past the last channel.
-INLINE Filtered filtered(SOURCE source, SOURCE filters, Problem problem, Place origin, int channel) {
-    const int safeChannel = min(channel, problem.channels - FILTER_VECTOR);
-    const __global Filtered* filter = (const __global Filtered*)(filters + safeChannel);
+#if FILTER_MAXIMUM
+// A tap in the padding repeats the window's nearest pixel. As in pooling.cl, a NaN is passed over.
+INLINE Filtered filteredWithin(SOURCE source, SOURCE filters, Problem problem, Place origin, int channel) {
+    const WindowLayout window = problem.window;
+    Filtered largest = -INFINITY;
+    UNROLL
+    for (int tap = 0; tap < FIXED_HEIGHT * FIXED_WIDTH; ++tap) {
+        const int y = clamp(tap / FIXED_WIDTH, -origin.y, window.inputHeight - 1 - origin.y);
+        const int x = clamp(tap % FIXED_WIDTH, -origin.x, window.inputWidth - 1 - origin.x);
+        const int offset = origin.offset + y * window.yStride + x * window.xStride + channel;
+        largest = fmax(largest, loadUnfiltered(source, offset, true));
+    }
+    return largest;
+}
+#else
+INLINE Filtered filteredWithin(SOURCE source, SOURCE filters, Problem problem, Place origin, int channel) {
+    const __global Filtered* filter = (const __global Filtered*)(filters + channel);
     const uint pitch = (uint)problem.channels / FILTER_VECTOR;
     Filtered sum = filter[FIXED_HEIGHT * FIXED_WIDTH * pitch];
     UNROLL
@@ -47,7 +61,7 @@ INLINE Filtered filtered(SOURCE source, SOURCE filters, Problem problem, Place o
         for (int x = 0; x < FIXED_WIDTH; ++x) {
             const Place tap = tapAt(problem.window, y, x);
             const bool inside = tapIsInside(problem.window, origin, tap);
-            sum = loadUnfiltered(source, origin.offset + tap.offset + safeChannel, inside) *
+            sum = loadUnfiltered(source, origin.offset + tap.offset + channel, inside) *
                       filter[(y * FIXED_WIDTH + x) * pitch] +
                   sum;
         }
@@ -58,7 +72,15 @@ INLINE Filtered filtered(SOURCE source, SOURCE filters, Problem problem, Place o
         sum = sum < rectifier.low ? (Filtered)rectifier.low : sum;
         sum = sum > rectifier.high ? (Filtered)rectifier.high : sum;
     }
-    return channel < problem.channels ? sum : (Filtered)0;
+    return sum;
+}
+#endif
+
+// Zero past the last channel.
+INLINE Filtered filtered(SOURCE source, SOURCE filters, Problem problem, Place origin, int channel) {
+    const Filtered value =
+        filteredWithin(source, filters, problem, origin, min(channel, problem.channels - FILTER_VECTOR));
+    return channel < problem.channels ? value : (Filtered)0;
 }
 #endif
 

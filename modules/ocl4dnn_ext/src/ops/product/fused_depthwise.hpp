@@ -10,6 +10,8 @@ struct FusedDepthwise {
     Weights weights; // [channel][tap]
     std::vector<float> bias;
     Rectifier activation;
+    // A maximum pooling instead, with only a window. That is not dilated, and always reaches into the image.
+    bool takesMaximum = false;
 };
 
 } // namespace cv::ocl4dnn_ext

@@ -109,7 +109,8 @@ Defines loaderDefines(const Products& products, int vector) {
     if (const FusedDepthwise* depthwise = product.fusedDepthwise.get())
         defines.add({{"FIXED_HEIGHT", depthwise->window.y.size},
                      {"FIXED_WIDTH", depthwise->window.x.size},
-                     {"FILTER_CLIPS", depthwise->activation.clips()}});
+                     {"FILTER_CLIPS", depthwise->activation.clips()},
+                     {"FILTER_MAXIMUM", depthwise->takesMaximum}});
     if (product.isGathered)
         defines.add({{"GATHERED", 1}});
     if (product.computed)
@@ -244,7 +245,7 @@ Launch productLaunch(const Products& products, ProgramSource program, const Tili
     for (Problem& problem : problems)
         problem.epilogue.biasOffset += static_cast<int>(weights.bytes / sizeof(float));
     launch.arguments = {Arena(), Arena(), joined(weights, biasesOf(products))};
-    if (const FusedDepthwise* depthwise = products[0].fusedDepthwise.get())
+    if (const FusedDepthwise* depthwise = products[0].fusedDepthwise.get(); depthwise && !depthwise->takesMaximum)
         launch.arguments.emplace_back(filterOf(depthwise->weights, depthwise->bias));
     if (isBatched)
         launch.arguments.insert(launch.arguments.end(),

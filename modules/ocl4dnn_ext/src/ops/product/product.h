@@ -25,7 +25,7 @@
 #include "ops/window/window.h"
 #include "product_epilogue.h"
 
-#if FUSED_DEPTHWISE
+#if FUSED_DEPTHWISE && !FILTER_MAXIMUM
 #define PRODUCT_BUFFERS SOURCE source, __global float *arena, SOURCE weights, SOURCE filter
 #define FILTER filter
 #else

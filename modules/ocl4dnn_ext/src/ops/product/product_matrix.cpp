@@ -64,6 +64,13 @@ constexpr TileShape narrowShapes[] = {{1, 1, 8, 2}, {1, 1, 8, 1}, {1, 1, 4, 2}, 
 constexpr TileShape fusedDepthwiseShapes[] = {{2, 4, 4, 1}, {1, 4, 4, 1}, {2, 2, 4, 1}, {2, 1, 4, 1},
                                               {2, 4, 1, 1}, {1, 4, 1, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}};
 
+// A pooling is only worth fusing into few columns.
+constexpr TileShape fusedMaximumShapes[] = {{2, 2, 4, 1}, {2, 1, 4, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}, {1, 1, 1, 1}};
+
+bool takesMaximum(const Product& product) {
+    return product.fusedDepthwise && product.fusedDepthwise->takesMaximum;
+}
+
 float scaleOf(const Product& product) {
     return product.input.isHalf() ? scaleForHalves(product.weights) : 1;
 }
@@ -158,11 +165,13 @@ Workload workloadFor(const Products& products, const Instruction& instruction, c
         weightsHoldQuads(products[0]) ? 0 : 7.7 * shape.columnBlocks * instruction.stepChannelsOf(input);
     const double gathering = products[0].isGathered ? 60 + 30 * pixelQuads : gatheringWeights;
     const double loading = stages > 0 ? 2.7 * quads + 37 * copies : 7.7 * quads + gathering;
-    const double filtering = taps * (pixelQuads * (input.isHalf() ? 90 : 38) + 5.6);
+    const bool pools = takesMaximum(products[0]);
+    const double filtering = taps * (pixelQuads * (input.isHalf() ? 90 : 38) + 5.6) * (pools ? 0.4 : 1);
     // Loads straight into registers take half of each cache line, and only a window's next tap wants the rest.
     const double pixelCost = products[0].taps > 1 ? 0.62 : stages > 0 ? 1 : 2.7;
     workload.perTurn = {multiplying + loading + filtering + 13,
-                        taps > 0     ? 5.8
+                        pools        ? 2
+                        : taps > 0   ? 5.8
                         : stages > 0 ? 0.17
                                      : 0.81,
                         4 * stepWords * (tile.columns + pixelCost * tile.rows) / threads +
@@ -211,9 +220,12 @@ std::vector<Configuration> offer(const Products& given, const DeviceTraits& trai
             consider(shape, 0, shape.subgroups() <= 2 ? 16 : 2);
         return offered;
     }
-    if (fusedDepthwiseTaps(products) > 0) {
-        for (const TileShape& shape : fusedDepthwiseShapes)
-            consider(shape, 0, shape.subgroups() == 1 ? 16 : 2);
+    if (first.fusedDepthwise) {
+        const auto considerFused = [&](const TileShape& shape) { consider(shape, 0, shape.subgroups() == 1 ? 16 : 2); };
+        if (takesMaximum(first))
+            std::for_each(std::begin(fusedMaximumShapes), std::end(fusedMaximumShapes), considerFused);
+        else
+            std::for_each(std::begin(fusedDepthwiseShapes), std::end(fusedDepthwiseShapes), considerFused);
         return offered;
     }
     // Only Ampere copies to local memory without waiting.
