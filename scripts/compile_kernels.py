@@ -186,7 +186,10 @@ def compile_for_nvidia(program: Program, scratch: Path) -> Usage:
     limits = [f"-arch={architecture}", f"-maxntid={program.group_size}"]
     text = run("ptxas", "-v", *limits, "-o", scratch / "program.cubin", ptx)
     # libclc, unlike the driver's own library, converts a vector of halves on the stack.
-    frame = number(r"(\d+) bytes stack frame", text) - (8 if re.search(r"_(HALF|TYPE)=1\b", program.options) else 0)
+    # A vector has four of them, or eight in a loader that filters for the matrix units.
+    filters = program.matrix_instruction and "-DFUSED_DEPTHWISE=1" in program.options
+    vector_bytes = (16 if filters else 8) if re.search(r"_(HALF|TYPE)=1\b", program.options) else 0
+    frame = number(r"(\d+) bytes stack frame", text) - vector_bytes
     spilled = max(frame, number(r"(\d+) bytes spill stores", text))
     listing = run("nvdisasm", scratch / "program.cubin") if program.matrix_instruction else ""
     registers = number(r"Used (\d+) registers", text)

@@ -41,7 +41,10 @@ double crampedHandicap(const Workload& workload, const ComputeUnit& unit) {
     const double resident = 1.0 * issuedWorkItems(workload, unit) * std::max(1, groupsInLocalMemory(workload, unit));
     const double excess = std::max(1.0 * std::max(workload.registers, workload.mostRegisters) / unit.registerBudget,
                                    unit.fewestResidentWorkItems / resident);
-    const bool isSqueezed = workload.registers > unit.registerStep && workload.registers <= unit.registerStep * 17 / 16;
+    // Such a compiler also squeezes large work-groups, and harder, so that two fit.
+    const int step = std::min(unit.registerStep, unit.registers / (2 * workload.groupSize));
+    const int reach = step < unit.registerStep ? step / 4 : step / 16;
+    const bool isSqueezed = workload.registers > step && workload.registers <= step + reach;
     return excess > 1 ? 2 * excess : isSqueezed ? 2 : 1;
 }
 

@@ -29,11 +29,13 @@ std::vector<Alternative> alternativesFor(const Job& job, const Choice& choice, c
     const Configuration* first = choice.first();
     if (!first || first->microseconds >= lastResort)
         return {};
+    // The cost model doubles the time of what may spill registers, and even a tiny job should not get that.
+    const double limit = 1.5 * first->microseconds;
     std::vector<Alternative> alternatives;
     const double misfit = misfitMicroseconds(job, *first, chainSize, traits);
     for (size_t place = 0; place < (first->origin == Origin::CostModel ? choice.configurations.size() : 1); ++place) {
         const Configuration& each = choice.configurations[place];
-        if (each.family == first->family && inUse.count(each.text()) != 0 &&
+        if (each.family == first->family && each.microseconds <= limit && inUse.count(each.text()) != 0 &&
             misfitMicroseconds(job, each, chainSize, traits) <= misfit)
             alternatives.push_back(
                 {place, programsOf(each.outline(job, traits)), std::max(each.microseconds, first->microseconds)});
