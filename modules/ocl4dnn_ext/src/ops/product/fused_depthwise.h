@@ -42,11 +42,14 @@ INLINE Filtered filteredWithin(SOURCE source, SOURCE filters, Problem problem, P
     const WindowLayout window = problem.window;
     Filtered largest = -INFINITY;
     UNROLL
-    for (int tap = 0; tap < FIXED_HEIGHT * FIXED_WIDTH; ++tap) {
-        const int y = clamp(tap / FIXED_WIDTH, -origin.y, window.inputHeight - 1 - origin.y);
-        const int x = clamp(tap % FIXED_WIDTH, -origin.x, window.inputWidth - 1 - origin.x);
-        const int offset = origin.offset + y * window.yStride + x * window.xStride + channel;
-        largest = fmax(largest, loadUnfiltered(source, offset, true));
+    for (int down = 0; down < FIXED_HEIGHT; ++down) {
+        UNROLL
+        for (int across = 0; across < FIXED_WIDTH; ++across) {
+            const int y = clamp(down, -origin.y, window.inputHeight - 1 - origin.y);
+            const int x = clamp(across, -origin.x, window.inputWidth - 1 - origin.x);
+            const int offset = origin.offset + y * window.yStride + x * window.xStride + channel;
+            largest = fmax(largest, loadUnfiltered(source, offset, true));
+        }
     }
     return largest;
 }
