@@ -26,6 +26,11 @@ bool allSuitChain(const Recipe& recipe, int chainSize, const DeviceTraits& trait
                        [&](const Launch& launch) { return suitsChain(launch, chainSize, traits); });
 }
 
+// A second wave costs more than this, but the estimates are too rough to trade more for it.
+double secondWaveMicroseconds(const Recipe& recipe, int chainSize, const DeviceTraits& traits) {
+    return takesSecondWave(recipe.launches.back(), chainSize, traits) ? stageMicroseconds(traits) / 2 : 0;
+}
+
 // Another family could need the weights in another layout.
 Pick pickFor(const Job& job, const Choice& choice, int chainSize, bool isLargest, const DeviceTraits& traits) {
     const Configuration* first = choice.first();
@@ -38,7 +43,7 @@ Pick pickFor(const Job& job, const Choice& choice, int chainSize, bool isLargest
         if (each.family != first->family || lost >= best.lostMicroseconds ||
             !allSuitChain(each.outline(job, traits), chainSize, traits))
             continue;
-        const double secondWave = misfitMicroseconds(job, each, chainSize, traits);
+        const double secondWave = secondWaveMicroseconds(each.outline(job, traits), chainSize, traits);
         if (secondWave == 0)
             return {place, lost, true};
         if (!best.isStage)
@@ -96,10 +101,8 @@ double misfitMicroseconds(const Job& job, const Configuration& configuration, in
     if (chainSize == 0)
         return 0;
     const Recipe& recipe = configuration.outline(job, traits);
-    if (!allSuitChain(recipe, chainSize, traits))
-        return chainingMicroseconds(traits);
-    // A second wave costs more than this, but the estimates are too rough to trade more for it.
-    return takesSecondWave(recipe.launches.back(), chainSize, traits) ? stageMicroseconds(traits) / 2 : 0;
+    return allSuitChain(recipe, chainSize, traits) ? secondWaveMicroseconds(recipe, chainSize, traits)
+                                                   : chainingMicroseconds(traits);
 }
 
 } // namespace cv::ocl4dnn_ext

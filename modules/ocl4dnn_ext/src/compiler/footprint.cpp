@@ -65,10 +65,8 @@ void favourFrugal(const Job& job, Choice& choice, const DeviceTraits& traits) {
     std::set<const Family*> hungry;
     std::vector<Configuration>& ranked = choice.configurations;
     for (auto each = ranked.begin(); each != ranked.end() && each->microseconds < lastResort; ++each) {
-        if (hungry.insert(each->family).second && each->outline(job, traits).scratchBytes == 0) {
-            std::rotate(ranked.begin(), each, each + 1);
-            return;
-        }
+        if (hungry.insert(each->family).second && each->outline(job, traits).scratchBytes == 0)
+            return choice.putFirst(each - ranked.begin());
     }
 }
 
