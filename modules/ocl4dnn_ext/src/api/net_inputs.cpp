@@ -27,8 +27,8 @@ Feed feedFrom(const UMat& input, const BufferPart& memory) {
 } // namespace
 
 NetInputs::NetInputs(const dnn::Net& net, const Reader& model, Engine* engine)
-    : model_(model), engine_(engine), layer_(inputLayerOf(net)), outputsOfLayer_(outputBlobsOf(net, 0)),
-      ports_(model.inputs().size()) {
+    : model_(model), engine_(engine), layer_(inputLayerOf(net)), preferableTarget_(net.getLayer(0)->preferableTarget),
+      outputsOfLayer_(outputBlobsOf(net, 0)), ports_(model.inputs().size()) {
     layer_.blobs.resize(count());
     for (size_t port = 0; engine && port < count(); ++port)
         layer_.blobs[port].allocator = ports_[port].converted.allocator = pinnedAllocatorFor(engine->target().device);
@@ -95,7 +95,7 @@ void NetInputs::moveIntoShared(size_t port) {
 std::optional<size_t> NetInputs::portTaking(InputArray blob, const String& name) const {
     const size_t port =
         name.empty() ? 0 : std::find(layer_.names.begin(), layer_.names.end(), name) - layer_.names.begin();
-    if (!engine_ || !outputsOfLayer_ || areShared_ || layer_.preferableTarget != dnn::DNN_TARGET_CPU ||
+    if (!engine_ || !outputsOfLayer_ || areShared_ || preferableTarget_ != dnn::DNN_TARGET_CPU ||
         (!name.empty() && port == layer_.names.size()) || port >= std::min(count(), layer_.blobs.size()))
         return std::nullopt;
     const ModelInput& declared = model_.inputs()[port];

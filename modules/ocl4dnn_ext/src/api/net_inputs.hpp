@@ -57,6 +57,7 @@ private:
     const Reader& model_;
     Engine* engine_;
     InputLayer& layer_;
+    const int& preferableTarget_;
     std::vector<Mat>* outputsOfLayer_; // may be null
     std::vector<Port> ports_;
     bool areShared_ = false;

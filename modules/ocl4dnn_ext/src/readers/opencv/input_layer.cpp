@@ -11,7 +11,7 @@ namespace cv::ocl4dnn_ext {
 namespace {
 
 InputLayer& uncheckedInputLayer(const dnn::Net& net) {
-    return *reinterpret_cast<InputLayer*>(net.getLayer(0).get());
+    return *reinterpret_cast<InputLayer*>(net.getLayer(0).get() + 1);
 }
 
 // Sizes come first: they are read without following a pointer.

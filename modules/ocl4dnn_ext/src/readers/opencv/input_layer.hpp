@@ -5,7 +5,8 @@
 
 namespace cv::ocl4dnn_ext {
 
-struct InputLayer : dnn::Layer {
+// What that class adds to dnn::Layer. Deriving would claim a dynamic type that OpenCV's object does not have.
+struct InputLayer {
     std::vector<String> names;
     std::vector<MatShape> declaredShapes;
     std::vector<double> scales;
