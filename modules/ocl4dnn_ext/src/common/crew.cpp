@@ -34,6 +34,31 @@ Crew::~Crew() {
         thread.join();
 }
 
+void Crew::forEach(size_t pieces, size_t fewestForAThread, const Work& work) {
+    // More would only take turns at the allocator or the driver.
+    static const size_t mostHelpers = std::clamp(getNumberOfCPUs() - 1, 0, 5);
+    std::exception_ptr failure;
+    std::atomic<bool> hasFailed = false;
+    const Work guarded = [&](size_t piece) {
+        try {
+            work(piece);
+        } catch (...) {
+            if (!hasFailed.exchange(true))
+                failure = std::current_exception();
+        }
+    };
+    Job job{guarded, std::vector<std::atomic<bool>>(pieces)};
+    const bool isOffered = offer(job, std::min(mostHelpers, std::max<size_t>(pieces / fewestForAThread, 1) - 1));
+    while (job.doAPiece()) {
+    }
+    if (isOffered) {
+        std::unique_lock lock = withdraw();
+        helperHasLeft_.wait(lock, [&] { return job.helpers == 0; });
+    }
+    if (failure)
+        std::rethrow_exception(failure);
+}
+
 void Crew::share(size_t pieces, size_t bytes, const Work& work, const Progress& progress) {
     // A helper takes about as long to wake as the caller does to copy this much.
     constexpr size_t worthAHelper = 128 << 10;
@@ -50,10 +75,7 @@ void Crew::share(size_t pieces, size_t bytes, const Work& work, const Progress& 
     }
     if (!isOffered)
         return;
-    std::unique_lock lock(mutex_);
-    job_ = nullptr;
-    vacancies_ = 0;
-    lock.unlock();
+    withdraw();
     while (job.helpers > 0)
         std::this_thread::yield();
 }
@@ -74,6 +96,13 @@ bool Crew::offer(Job& job, size_t helpers) {
     return true;
 }
 
+std::unique_lock<std::mutex> Crew::withdraw() {
+    std::unique_lock lock(mutex_);
+    job_ = nullptr;
+    vacancies_ = 0;
+    return lock;
+}
+
 void Crew::help() {
     std::unique_lock lock(mutex_);
     while (true) {
@@ -88,7 +117,13 @@ void Crew::help() {
         }
         --job.helpers;
         lock.lock();
+        helperHasLeft_.notify_all();
     }
+}
+
+void forEachPiece(size_t pieces, size_t elements, const Crew::Work& work) {
+    constexpr size_t worthAThread = 1 << 18;
+    Crew().forEach(pieces, 1 + worthAThread / std::max<size_t>(elements, 1), work);
 }
 
 void copyBytes(void* to, const void* from, size_t bytes, Reading reading) {

@@ -2,7 +2,6 @@
 
 #include "bundled_selection.hpp"
 #include "chain_selection.hpp"
-#include "common/side_by_side.hpp"
 #include "cost_model.hpp"
 #include "verdicts.hpp"
 
@@ -112,7 +111,7 @@ std::vector<Choice> fuseAndRank(Schedule& schedule, const Target& target, const 
     std::iota(order.begin(), order.end(), 0);
     std::partition(order.begin(), order.begin() + jobs.size(), [&](size_t job) { return jobs[job].tasks.size() > 1; });
     constexpr size_t fewestForAThread = 4;
-    sideBySide(order.size(), fewestForAThread, [&](size_t turn) {
+    target.crew->forEach(order.size(), fewestForAThread, [&](size_t turn) {
         const size_t index = order[turn];
         const Job& job = index < jobs.size() ? jobs[index] : pairs[index - jobs.size()].fused;
         Choice choice = rankConfigurations(job, target, precedents);

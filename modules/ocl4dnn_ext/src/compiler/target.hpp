@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/crew.hpp"
 #include "common/errands.hpp"
 #include "family.hpp"
 #include "store/bundle.hpp"
@@ -34,6 +35,7 @@ struct Target {
     std::string tuningKeyOf(const Job& job) const { return describe(job) + (isPortable ? " portable" : ""); }
 
     Device& device;
+    std::shared_ptr<Crew> crew = device.crew();
     const FamilyTable& families;
     ProgramCache programs;
     ConfigurationCache configurations;

@@ -1,4 +1,5 @@
 #include "build_options.hpp"
+#include "common/crew.hpp"
 #include "opencl.hpp"
 #include "pinned_memory.hpp"
 #include "warpgroups.hpp"
@@ -78,6 +79,15 @@ cl::Program programFor(Device::State& state, const ProgramSource& source, const 
     state.programsInTheMaking.erase(key);
     state.programIsMade.notify_all();
     return state.programs.put(key, make.get_future().get());
+}
+
+template <typename Pool>
+std::shared_ptr<Pool> heldOrNew(std::weak_ptr<Pool>& held, std::mutex& mutex) {
+    const std::lock_guard lock(mutex);
+    std::shared_ptr<Pool> pool = held.lock();
+    if (!pool)
+        held = pool = std::make_shared<Pool>();
+    return pool;
 }
 
 } // namespace
@@ -206,11 +216,11 @@ std::shared_ptr<unsigned char> Device::allocatePinned(size_t bytes) {
 }
 
 std::shared_ptr<PinnedPool> Device::pinnedPool() {
-    const std::lock_guard lock(state_->poolMutex);
-    std::shared_ptr<PinnedPool> pool = state_->pinnedPool.lock();
-    if (!pool)
-        state_->pinnedPool = pool = std::make_shared<PinnedPool>();
-    return pool;
+    return heldOrNew(state_->pinnedPool, state_->poolMutex);
+}
+
+std::shared_ptr<Crew> Device::crew() const {
+    return heldOrNew(state_->crew, state_->poolMutex);
 }
 
 Kernel Device::makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,

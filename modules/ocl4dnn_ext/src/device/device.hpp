@@ -12,6 +12,8 @@
 
 namespace cv::ocl4dnn_ext {
 
+class Crew;
+
 // A failed OpenCL call.
 class DeviceError : public std::runtime_error {
 public:
@@ -76,6 +78,8 @@ public:
     std::shared_ptr<unsigned char> allocatePinned(size_t bytes);
     // While anyone holds this, pinned memory that is freed is used again.
     std::shared_ptr<PinnedPool> pinnedPool();
+    // Threads that prepare the device's plans and memory. They last while anyone holds this.
+    std::shared_ptr<Crew> crew() const;
 
     // The program is built once, and its macro GROUP_SIZE gives the size of a work-group.
     Kernel makeKernel(const ProgramSource& source, const ProgramStore& cache, size_t workGroups,

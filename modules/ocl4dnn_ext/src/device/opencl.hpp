@@ -54,6 +54,7 @@ struct Device::State {
     std::condition_variable bufferIsMade;
     std::mutex poolMutex;
     std::weak_ptr<PinnedPool> pinnedPool;
+    std::weak_ptr<Crew> crew;
 };
 
 // Asks the driver about a device, and creates its context unless one is given.

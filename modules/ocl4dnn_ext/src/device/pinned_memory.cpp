@@ -1,8 +1,8 @@
 #include "pinned_memory.hpp"
 
+#include "common/crew.hpp"
 #include "common/errands.hpp"
 #include "common/platform.hpp"
-#include "common/side_by_side.hpp"
 #include "opencl.hpp"
 
 #include <new>
@@ -15,12 +15,12 @@ using Memory = std::shared_ptr<unsigned char>;
 constexpr size_t largePage = 2 << 20;
 
 // Most of the time that a driver takes to pin new memory goes to faulting its pages in, on one thread.
-Memory residentMemory(size_t bytes) {
+Memory residentMemory(size_t bytes, Crew& crew) {
     constexpr size_t page = 4096;
     const Memory memory(static_cast<unsigned char*>(operator new (bytes, std::align_val_t{largePage})),
                         [](unsigned char* start) { operator delete (start, std::align_val_t{largePage}); });
     preferLargePages(memory.get(), bytes);
-    sideBySide(bytes / largePage, 1, [&](size_t piece) {
+    crew.forEach(bytes / largePage, 1, [&](size_t piece) {
         for (size_t offset = piece * largePage; offset < (piece + 1) * largePage; offset += page)
             memory.get()[offset] = 0;
     });
@@ -28,7 +28,7 @@ Memory residentMemory(size_t bytes) {
 }
 
 // A buffer that lies in the memory pins it, and is never used. Meanwhile the caller goes on, to fill it and to plan.
-Memory pinnedInPlace(const Device::State& state, size_t bytes) {
+Memory pinnedInPlace(const Device::State& state, size_t bytes, Crew& crew) {
     // In the order in which each outlasts the next.
     struct Parts {
         Memory memory;
@@ -36,7 +36,7 @@ Memory pinnedInPlace(const Device::State& state, size_t bytes) {
         Errands pinning;
     };
     const auto parts = std::make_shared<Parts>();
-    parts->memory = residentMemory(bytes);
+    parts->memory = residentMemory(bytes, crew);
     // If that fails, the memory is only slower.
     const std::shared_future<void> pinning = std::async([&state, bytes, &own = *parts] {
         own.buffer = cl::Buffer(state.context, CL_MEM_USE_HOST_PTR, bytes, own.memory.get());
@@ -87,7 +87,7 @@ HostBuffer newMappedBuffer(const Device& device, size_t bytes) {
 Memory newPinnedMemory(const Device& device, size_t bytes) {
     const Device::State& state = device.state();
     if (state.pinsGivenMemory && bytes >= 2 * largePage)
-        return pinnedInPlace(state, (bytes + largePage - 1) / largePage * largePage);
+        return pinnedInPlace(state, (bytes + largePage - 1) / largePage * largePage, *device.crew());
     try {
         if (!state.traits.isCpu)
             return mapped(state, cl::Buffer(state.context, CL_MEM_ALLOC_HOST_PTR, bytes), bytes);

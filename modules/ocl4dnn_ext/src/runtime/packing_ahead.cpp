@@ -1,6 +1,6 @@
 #include "packing_ahead.hpp"
 
-#include "common/side_by_side.hpp"
+#include "common/crew.hpp"
 #include "compiler/verdicts.hpp"
 
 namespace cv::ocl4dnn_ext {
@@ -17,7 +17,7 @@ PackingAhead::PackingAhead(const std::vector<Job>& jobs, const std::vector<Choic
     }
     const auto pack = [this, &target](size_t index) { large_[index].data = target.dataOf(*large_[index].recipe); };
     if (!large_.empty())
-        packing_ = std::async([this, pack] { sideBySide(large_.size(), 1, pack); });
+        packing_ = std::async([this, pack] { Crew().forEach(large_.size(), 1, pack); });
 }
 
 void PackingAhead::handOver(std::vector<Choice>& choices) {

@@ -7,6 +7,7 @@
 #include "stored_file.hpp"
 
 #include <algorithm>
+#include <future>
 #include <map>
 
 namespace cv::ocl4dnn_ext {
@@ -114,6 +115,20 @@ struct ConfigurationCache::State {
             lookup.missReasons.push_back(missReason);
     }
 
+    std::optional<Verdict> readVerdict(const std::string& subject) {
+        std::optional<Verdict> found;
+        verdicts.read(verdictFileName(device.name, device.driver, subject), [&](std::string_view body) {
+            const VerdictRecord record = parseVerdict(body);
+            if (record.device != device.name || record.driver != device.driver || record.subject != subject)
+                throw UnusableFile(Cause::Foreign, "it is for another device, driver or kernel");
+            found = record.verdict;
+        });
+        return found;
+    }
+
+    // By subject. The first thread that needs one reads it, and holds up only those that need the same.
+    using Memo = std::map<std::string, std::shared_future<std::optional<Verdict>>>;
+
     std::once_flag hasListed;
     std::multimap<std::string, Spelling> spellings; // by today's operation
     DeviceIdentity device;
@@ -121,7 +136,7 @@ struct ConfigurationCache::State {
     EntryFolder tuning;
     EntryFolder verdicts;
     std::mutex memoMutex;
-    std::weak_ptr<std::map<std::string, std::optional<Verdict>>> memo; // by subject
+    std::weak_ptr<Memo> memo;
 };
 
 ConfigurationCache::ConfigurationCache(const std::filesystem::path& cacheFolder, DeviceIdentity device,
@@ -149,35 +164,28 @@ void ConfigurationCache::store(const std::string& operation, const TunedEntry& e
 }
 
 std::optional<Verdict> ConfigurationCache::verdict(const std::string& subject) const {
-    const DeviceIdentity& device = state_->device;
-    const std::lock_guard lock(state_->memoMutex);
-    const auto memo = state_->memo.lock();
-    if (memo && memo->count(subject) != 0)
-        return memo->at(subject);
-    std::optional<Verdict> found;
-    state_->verdicts.read(verdictFileName(device.name, device.driver, subject), [&](std::string_view body) {
-        const VerdictRecord record = parseVerdict(body);
-        if (record.device != device.name || record.driver != device.driver || record.subject != subject)
-            throw UnusableFile(Cause::Foreign, "it is for another device, driver or kernel");
-        found = record.verdict;
-    });
-    return memo ? (*memo)[subject] = found : found;
+    auto reading = std::async(std::launch::deferred, &State::readVerdict, state_.get(), subject).share();
+    std::unique_lock lock(state_->memoMutex);
+    if (const auto memo = state_->memo.lock())
+        reading = memo->try_emplace(subject, reading).first->second;
+    lock.unlock();
+    return reading.get();
 }
 
 std::shared_ptr<void> ConfigurationCache::readVerdictsOnce() const {
     const std::lock_guard lock(state_->memoMutex);
-    auto memo = std::make_shared<std::map<std::string, std::optional<Verdict>>>();
+    auto memo = std::make_shared<State::Memo>();
     state_->memo = memo;
     return memo;
 }
 
 void ConfigurationCache::storeVerdict(const std::string& subject, const Verdict& verdict) {
     const DeviceIdentity& device = state_->device;
+    state_->verdicts.write(verdictFileName(device.name, device.driver, subject),
+                           formatVerdict({device.name, device.driver, subject, verdict}));
     const std::lock_guard lock(state_->memoMutex);
     if (const auto memo = state_->memo.lock())
         memo->erase(subject);
-    state_->verdicts.write(verdictFileName(device.name, device.driver, subject),
-                           formatVerdict({device.name, device.driver, subject, verdict}));
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -1,6 +1,6 @@
 #include "builds_ahead.hpp"
 
-#include "common/side_by_side.hpp"
+#include "common/crew.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -16,7 +16,7 @@ void BuildsAhead::build(const std::vector<std::vector<ProgramSource>>& sets, Tar
         hasBuilt_.notify_one();
     };
     try {
-        sideBySide(sets.size(), 1, [&](size_t index) {
+        Crew().forEach(sets.size(), 1, [&](size_t index) {
             for (const ProgramSource& program : sets[index])
                 target.device.makeKernel(program, target.programs, 1, {});
             release(index, index + 1);

@@ -1,7 +1,6 @@
 #include "self_check.hpp"
 
 #include "builds_ahead.hpp"
-#include "common/side_by_side.hpp"
 #include "compiler/verdicts.hpp"
 #include "range_check.hpp"
 #include "test_bench.hpp"
@@ -19,7 +18,7 @@ namespace {
 void checkStandInsAhead(const std::vector<Job>& jobs, std::vector<Choice>& choices, const std::vector<size_t>& wanted,
                         Target& target) {
     std::mutex storing;
-    sideBySide(wanted.size(), 1, [&](size_t place) {
+    target.crew->forEach(wanted.size(), 1, [&](size_t place) {
         // A network's last jobs have the most weights, and so take longest.
         const size_t index = wanted[wanted.size() - 1 - place];
         const Configuration& first = *choices[index].first();

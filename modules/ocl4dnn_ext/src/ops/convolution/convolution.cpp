@@ -5,6 +5,7 @@
 #include "ops/product/product_epilogue.hpp"
 #include "ops/resample/resample.hpp"
 
+#include <array>
 #include <numeric>
 
 namespace cv::ocl4dnn_ext {
@@ -23,8 +24,15 @@ std::vector<float> patchAt(const Window& window, const Operand& input, const Sha
 }
 
 double dot(const float* first, const float* second, size_t count) {
-    // transform_reduce may keep several partial sums, which is what makes it quick.
-    return std::transform_reduce(first, first + count, second, 0.0, std::plus<>(), std::multiplies<double>());
+    // Independent sums, which a compiler may keep in vectors. This loop is most of a self-check's time on the host.
+    std::array<double, 4> sums{};
+    size_t index = 0;
+    for (; index + sums.size() <= count; index += sums.size())
+        for (size_t lane = 0; lane < sums.size(); ++lane)
+            sums[lane] += static_cast<double>(first[index + lane]) * second[index + lane];
+    for (; index < count; ++index)
+        sums[0] += static_cast<double>(first[index]) * second[index];
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 std::vector<float> maximaAt(const Window& window, const Operand& input, const Shape& at, const HostArena& arena) {

@@ -1,7 +1,7 @@
 // The 36 products of winograd.h are a 1x1 convolution with 36 groups, which the core computes.
 #include "convolution_kernels.hpp"
 
-#include "common/side_by_side.hpp"
+#include "common/crew.hpp"
 #include "winograd.h"
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "product.hpp"
 
-#include "common/side_by_side.hpp"
+#include "common/crew.hpp"
 #include "product_epilogue.hpp"
 
 #include <algorithm>

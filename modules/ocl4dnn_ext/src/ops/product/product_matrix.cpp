@@ -1,5 +1,5 @@
+#include "common/crew.hpp"
 #include "common/half.hpp"
-#include "common/side_by_side.hpp"
 #include "device/matrix_units.hpp"
 #include "product_epilogue.hpp"
 

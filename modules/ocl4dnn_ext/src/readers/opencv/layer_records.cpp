@@ -68,14 +68,19 @@ private:
     LayerFactory::Constructor recorder_;
 };
 
+// The factory hands these on by reference, and has no other way to tell a constructor anything.
+thread_local const dnn::LayerParams* unrecorded = nullptr;
+
 Ptr<dnn::Layer> createAndRecord(const char* type, LayerFactory::Constructor recorder, dnn::LayerParams& parameters) {
+    const SteppingAside aside(type, recorder);
+    if (&parameters == unrecorded)
+        return LayerFactory::createLayerInstance(type, parameters);
     dnn::LayerParams record = parameters;
     record.blobs.clear();
     record.type = type;
     // Fusing a BatchNorm into a Deconvolution scales its bias in place.
     if (record.type == "Deconvolution" && parameters.blobs.size() > 1)
         record.blobs = {parameters.blobs[1], parameters.blobs[1].clone()};
-    const SteppingAside aside(type, recorder);
     Ptr<dnn::Layer> layer = LayerFactory::createLayerInstance(type, parameters);
     if (layer && isOpenCvs(*layer))
         Records::instance().add(layer, std::move(record));
@@ -116,6 +121,17 @@ std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer)
     }
     const std::optional<Record> record = Records::instance().find(layer);
     return record ? std::optional(record->parameters) : std::nullopt;
+}
+
+Ptr<dnn::Layer> unrecordedLayer(const std::string& type, dnn::LayerParams parameters) {
+    struct Marking {
+        explicit Marking(const dnn::LayerParams& marked) { unrecorded = &marked; }
+        Marking(const Marking&) = delete;
+        Marking& operator=(const Marking&) = delete;
+        ~Marking() { unrecorded = nullptr; }
+    };
+    const Marking marking(parameters);
+    return LayerFactory::createLayerInstance(type, parameters);
 }
 
 void requireUneditedFields(const Ptr<dnn::Layer>& layer, const std::string& name, bool wasSetUp) {

@@ -15,6 +15,9 @@ bool isOpenCvs(const dnn::Layer& layer);
 // parameters we never need, and for a layer made before the library loaded.
 std::optional<dnn::LayerParams> recordedParameters(const Ptr<dnn::Layer>& layer);
 
+// As the factory makes it, for the library's own use. It gets no record, which would take longer than the layer does.
+Ptr<dnn::Layer> unrecordedLayer(const std::string& type, dnn::LayerParams parameters);
+
 // Throws a cv::Exception that names a public field which the program has changed.
 void requireUneditedFields(const Ptr<dnn::Layer>& layer, const std::string& name, bool wasSetUp);
 

@@ -2,6 +2,7 @@
 
 #include "common/error.hpp"
 #include "input_layer.hpp"
+#include "layer_records.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -69,9 +70,8 @@ void instantiate(const NetworkLayer& source, SizedLayer& layer) {
         layer.parameters.blobs = source.blobs;
         layer.weights = source.weights;
         boundDetections(layer);
-        dnn::LayerParams parameters = layer.parameters;
         if (source.canBeMadeAnew())
-            layer.instance = dnn::LayerFactory::createLayerInstance(layer.type, parameters);
+            layer.instance = unrecordedLayer(layer.type, layer.parameters);
     }
     // The program may have registered its own class under this name since.
     const auto classOf = [](const dnn::Layer& instance) -> const std::type_info& { return typeid(instance); };

@@ -1,7 +1,7 @@
 #include "data_layer.hpp"
 
+#include "common/crew.hpp"
 #include "common/error.hpp"
-#include "common/side_by_side.hpp"
 #include "readers/caffe/caffe_weights.hpp"
 
 namespace cv::ocl4dnn_ext::training {

@@ -1,6 +1,6 @@
 #include "operations.hpp"
 
-#include "common/side_by_side.hpp"
+#include "common/crew.hpp"
 #include "ops/registration.hpp"
 
 namespace cv::ocl4dnn_ext::training {

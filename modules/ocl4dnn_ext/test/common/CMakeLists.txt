@@ -1,0 +1,3 @@
+add_executable(ocl4dnn_common_tests crew_test.cpp)
+target_link_libraries(ocl4dnn_common_tests PRIVATE ocl4dnn_ext_objects GTest::gtest_main)
+add_test(NAME common COMMAND ocl4dnn_common_tests)
