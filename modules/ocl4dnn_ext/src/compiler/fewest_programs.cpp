@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -28,7 +29,7 @@ public:
         constexpr double never = std::numeric_limits<double>::infinity();
         Cost total{0, 0};
         for (const auto& job : jobs_) {
-            double least = never;
+            double least = job.empty() ? 0 : never;
             for (const auto& [isChosen, time] : job)
                 least = *isChosen ? std::min(least, time) : least;
             if (least == never)
@@ -57,12 +58,14 @@ public:
         return best != nullptr;
     }
 
-    std::set<std::string> programs() const {
-        std::set<std::string> chosen;
-        for (const auto& [program, isChosen] : isChosen_)
-            if (isChosen)
-                chosen.insert(program);
-        return chosen;
+    std::vector<size_t> places() const {
+        const auto isBetter = [](const auto& a, const auto& b) {
+            return std::pair(!*a.first, a.second) < std::pair(!*b.first, b.second);
+        };
+        std::vector<size_t> best;
+        for (const auto& job : jobs_)
+            best.push_back(std::min_element(job.begin(), job.end(), isBetter) - job.begin());
+        return best;
     }
 
 private:
@@ -73,7 +76,7 @@ private:
 } // namespace
 
 // Greedy both ways: the first programs to be added serve many jobs passably, and later ones may make them needless.
-std::set<std::string> fewestPrograms(const std::vector<ProgramTimes>& jobs, double slack) {
+std::vector<size_t> fewestPrograms(const std::vector<ProgramTimes>& jobs, double slack) {
     Selection selection(jobs);
     selection.setAll(true);
     const Cost limit{0, slack * selection.cost().second};
@@ -82,7 +85,7 @@ std::set<std::string> fewestPrograms(const std::vector<ProgramTimes>& jobs, doub
         selection.change(true, selection.cost());
     while (selection.change(false, limit)) {
     }
-    return selection.programs();
+    return selection.places();
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -2,17 +2,16 @@
 // need fewer of them.
 #pragma once
 
-#include <map>
-#include <set>
 #include <string>
 #include <vector>
 
 namespace cv::ocl4dnn_ext {
 
-// One job's time on each program that can run it; there is at least one.
-using ProgramTimes = std::map<std::string, double>;
+// One job's time on each program that can run it. Of equal times, the earlier is preferred.
+using ProgramTimes = std::vector<std::pair<std::string, double>>;
 
-// Few programs on which the jobs together take at most `slack` times their least time.
-std::set<std::string> fewestPrograms(const std::vector<ProgramTimes>& jobs, double slack);
+// Finds few programs on which the jobs together take at most `slack` times their least time. Returns the place of each
+// job's program in its list, or zero if that is empty.
+std::vector<size_t> fewestPrograms(const std::vector<ProgramTimes>& jobs, double slack);
 
 } // namespace cv::ocl4dnn_ext

@@ -17,28 +17,21 @@ std::set<std::string> configurationsIn(const std::vector<Choice>& choices) {
     return texts;
 }
 
-struct Alternative {
-    size_t place = 0; // in the ranking
-    std::string programs;
-    double microseconds = 0;
-};
-
-// The present configuration first. None counts as quicker, since that one may have been favoured for another reason.
-std::vector<Alternative> alternativesFor(const Job& job, const Choice& choice, const std::set<std::string>& inUse,
-                                         int chainSize, const DeviceTraits& traits) {
+// Places in the ranking, with the present configuration's first.
+std::vector<size_t> alternativesFor(const Job& job, const Choice& choice, const std::set<std::string>& inUse,
+                                    int chainSize, const DeviceTraits& traits) {
     const Configuration* first = choice.first();
     if (!first || first->microseconds >= lastResort)
         return {};
     // The cost model doubles the time of what may spill registers, and even a tiny job should not get that.
     const double limit = 1.5 * first->microseconds;
-    std::vector<Alternative> alternatives;
+    std::vector<size_t> alternatives;
     const double misfit = misfitMicroseconds(job, *first, chainSize, traits);
     for (size_t place = 0; place < (first->origin == Origin::CostModel ? choice.configurations.size() : 1); ++place) {
         const Configuration& each = choice.configurations[place];
         if (each.family == first->family && each.microseconds <= limit && inUse.count(each.text()) != 0 &&
             misfitMicroseconds(job, each, chainSize, traits) <= misfit)
-            alternatives.push_back(
-                {place, programsOf(each.outline(job, traits)), std::max(each.microseconds, first->microseconds)});
+            alternatives.push_back(place);
     }
     return alternatives;
 }
@@ -48,27 +41,22 @@ void sharePrograms(const std::vector<Job>& jobs, std::vector<Choice>& choices, i
                    const DeviceTraits& traits) {
     constexpr double slack = 1.02;
     const std::set<std::string> inUse = configurationsIn(choices);
-    std::vector<std::vector<Alternative>> alternatives;
-    std::vector<ProgramTimes> times;
+    std::vector<std::vector<size_t>> places(jobs.size());
+    std::vector<ProgramTimes> times(jobs.size());
     for (size_t job = 0; job < jobs.size(); ++job) {
-        ProgramTimes own;
-        for (const Alternative& each :
-             alternatives.emplace_back(alternativesFor(jobs[job], choices[job], inUse, chainSize, traits)))
-            own.emplace(each.programs, each.microseconds);
-        if (!own.empty())
-            times.push_back(std::move(own));
+        const Choice& choice = choices[job];
+        places[job] = alternativesFor(jobs[job], choice, inUse, chainSize, traits);
+        for (const size_t place : places[job]) {
+            const Configuration& each = choice.configurations[place];
+            // None counts as quicker than the present one, which may have been favoured for another reason.
+            times[job].emplace_back(programsOf(each.outline(jobs[job], traits)),
+                                    std::max(each.microseconds, choice.first()->microseconds));
+        }
     }
-    const std::set<std::string> kept = fewestPrograms(times, slack);
-    const auto rank = [&](const Alternative& each) {
-        return std::pair(kept.count(each.programs) == 0, each.microseconds);
-    };
-    for (size_t job = 0; job < jobs.size(); ++job) {
-        const auto best =
-            std::min_element(alternatives[job].begin(), alternatives[job].end(),
-                             [&](const Alternative& a, const Alternative& b) { return rank(a) < rank(b); });
-        if (best != alternatives[job].end())
-            choices[job].putFirst(best->place);
-    }
+    const std::vector<size_t> best = fewestPrograms(times, slack);
+    for (size_t job = 0; job < jobs.size(); ++job)
+        if (!places[job].empty())
+            choices[job].putFirst(places[job][best[job]]);
 }
 
 } // namespace

@@ -182,15 +182,11 @@ private:
             sharing.push_back(&search);
             times.emplace_back();
             for (const auto& [programs, configuration] : search.passed)
-                times.back()[programs] = search.repeats * costOf(search, *configuration);
+                times.back().emplace_back(programs, search.repeats * costOf(search, *configuration));
         }
-        const std::set<std::string> programs = fewestPrograms(times, slack);
-        for (size_t index = 0; index < sharing.size(); ++index) {
-            const auto rank = [&](const auto& each) { return std::pair(programs.count(each.first) == 0, each.second); };
-            const auto best = std::min_element(times[index].begin(), times[index].end(),
-                                               [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
-            choose(*sharing[index], *sharing[index]->passed.at(best->first));
-        }
+        const std::vector<size_t> best = fewestPrograms(times, slack);
+        for (size_t index = 0; index < sharing.size(); ++index)
+            choose(*sharing[index], *sharing[index]->passed.at(times[index].at(best[index]).first));
     }
 
     Target& target_;

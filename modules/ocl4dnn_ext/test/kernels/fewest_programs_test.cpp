@@ -5,19 +5,24 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-using Programs = std::set<std::string>;
+using Places = std::vector<size_t>;
 
 TEST(FewestPrograms, PrefersOneThatWinsNowhereToTwoThatDo) {
     const std::vector<ProgramTimes> jobs{{{"a", 100}, {"shared", 102}}, {{"b", 100}, {"shared", 102}}};
-    EXPECT_EQ(fewestPrograms(jobs, 1.03), Programs{"shared"});
-    EXPECT_EQ(fewestPrograms(jobs, 1), (Programs{"a", "b"}));
+    EXPECT_EQ(fewestPrograms(jobs, 1.03), (Places{1, 1}));
+    EXPECT_EQ(fewestPrograms(jobs, 1), (Places{0, 0}));
 }
 
 TEST(FewestPrograms, SlowsASmallJobMoreThanALargeOne) {
     const std::vector<ProgramTimes> jobs{
         {{"large", 1000}, {"other", 1100}}, {{"other", 500}}, {{"small", 10}, {"other", 20}}};
-    EXPECT_EQ(fewestPrograms(jobs, 1.03), (Programs{"large", "other"}));
-    EXPECT_EQ(fewestPrograms({}, 1.03), Programs());
+    EXPECT_EQ(fewestPrograms(jobs, 1.03), (Places{0, 0, 1}));
+    EXPECT_EQ(fewestPrograms({}, 1.03), Places());
+}
+
+TEST(FewestPrograms, TakesTheEarlierOfEqualTimesAndPassesOverAJobWithNone) {
+    const std::vector<ProgramTimes> jobs{{{"a", 5}}, {{"b", 5}}, {}, {{"c", 9}, {"b", 5}, {"a", 5}}};
+    EXPECT_EQ(fewestPrograms(jobs, 1), (Places{0, 0, 0, 1}));
 }
 
 } // namespace
