@@ -13,4 +13,4 @@ build_sanitized() {
 }
 
 # PoCL alone: Intel's GPU driver loads libraries in a way that the sanitizers refuse.
-export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd OPENCV_OPENCL_DEVICE=Portable:CPU:0
+export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd OPENCV_OPENCL_DEVICE=Portable::0

@@ -21,6 +21,7 @@ class Sizes : public testing::TestWithParam<bool> {
 protected:
     Sizes() {
         faulty_driver::replug();
+        cv::setNumThreads(0); // ThreadSanitizer cannot follow those of the CPU target
         settings().claimsGpu = true;
         settings().claimsSharedMemory = GetParam();
         builder.convolution("first", builder.input(), 3, 32, {{"kernel_size", 3}, {"stride", 2}});
@@ -39,6 +40,7 @@ protected:
     ~Sizes() override {
         net = {};
         settings() = {};
+        cv::setNumThreads(-1);
     }
 
     // Returns the bytes that crossed to or from the device beside the input.
