@@ -67,6 +67,10 @@ protected:
         EXPECT_EQ(ran.device.find(" as " + GetParam()) == std::string::npos, GetParam() == own);
         EXPECT_EQ(ran.precision, precision);
         EXPECT_EQ(ran.fallbackReasons, std::vector<std::string>());
+        // Nothing emulates wgmma, so other kernels stand in for it.
+        if (GetParam() != own &&
+            absentDevice(profileNamed(GetParam())).reportedTraits().matrixInstruction.runsInWarpgroups)
+            return;
         EXPECT_EQ(stepsIn(ran), stepsWrittenFor(GetParam(), options, model.freshNet()));
     }
 };
