@@ -28,7 +28,7 @@ public:
         for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
             if (node->as<Concat>())
                 placeParts(*node);
-            else if (transposes(*node))
+            else if (editor_.transposes(*node))
                 placeTransposed(*node);
         }
         for (const Node& node : graph_.nodes)
@@ -75,9 +75,8 @@ private:
         return strides ? std::optional(Operand{shape, *strides, view.storage, view.offset}) : std::nullopt;
     }
 
-    std::vector<Operand> partsOf(const Node& concat) {
+    std::vector<Operand> partsOf(const Node& concat, Operand part) const {
         const int axis = concat.as<Concat>()->axis;
-        Operand part = viewOf(concat.outputs[0]);
         std::vector<Operand> parts;
         for (const TensorId input : concat.inputs) {
             part.shape = graph_.shapeOf(input);
@@ -87,21 +86,33 @@ private:
         return parts;
     }
 
-    void placeParts(const Node& concat) {
-        const std::vector<Operand> parts = partsOf(concat);
-        for (size_t i = 0; i < parts.size(); ++i)
-            tryToPlace(concat.inputs[i], parts[i]);
+    // As in a DenseNet, where a later Concat has laid the same parts side by side.
+    void placeOverParts(const Node& concat) {
+        std::optional<Operand> whole = views_[concat.inputs[0]];
+        if (!whole)
+            return;
+        whole->shape = graph_.shapeOf(concat.outputs[0]);
+        const std::vector<Operand> parts = partsOf(concat, *whole);
+        const auto liesAt = [&](TensorId input, const Operand& part) {
+            const std::optional<Operand>& view = views_[input];
+            return view && view->storage == part.storage && view->offset == part.offset &&
+                   view->strides == part.strides;
+        };
+        if (std::equal(concat.inputs.begin(), concat.inputs.end(), parts.begin(), liesAt))
+            tryToPlace(concat.outputs[0], *whole);
     }
 
-    bool transposes(const Node& node) const {
-        const auto* view = node.as<StridedView>();
-        return view && graph_.shapeOf(node.outputs[0]) == permuted(graph_.shapeOf(node.inputs[0]), view->order);
+    void placeParts(const Node& concat) {
+        placeOverParts(concat);
+        const std::vector<Operand> parts = partsOf(concat, viewOf(concat.outputs[0]));
+        for (size_t i = 0; i < parts.size(); ++i)
+            tryToPlace(concat.inputs[i], parts[i]);
     }
 
     // Whether only element-wise kernels write it, which take any strides, and nothing else depends on where it lies.
     bool mayLieAnywhere(TensorId tensor) {
         const Node* writer = views_[tensor] ? nullptr : editor_.fusibleProducerOf(tensor);
-        if (writer && (writer->as<Concat>() || transposes(*writer)))
+        if (writer && (writer->as<Concat>() || editor_.transposes(*writer)))
             return std::all_of(writer->inputs.begin(), writer->inputs.end(),
                                [&](TensorId part) { return mayLieAnywhere(part); });
         return writer && writer->as<Elementwise>();
@@ -112,12 +123,12 @@ private:
         const Shape& order = transposition.as<StridedView>()->order;
         const Shape& to = graph_.shapeOf(transposition.outputs[0]);
         const Shape strides = permuted(denseStrides(graph_.shapeOf(transposition.inputs[0])), order);
-        const auto needsCopy = [&](const Node* reader) {
+        const auto copies = [&](const Node* reader) {
             return reader->as<Reshape>() && !reshapedStrides(to, strides, graph_.shapeOf(reader->outputs[0]));
         };
         const std::vector<Node*>& readers = editor_.readersOf(transposition.outputs[0]);
         if (order.back() + 1 != static_cast<int>(order.size()) || to.back() == 1 || views_[transposition.inputs[0]] ||
-            std::none_of(readers.begin(), readers.end(), needsCopy))
+            std::none_of(readers.begin(), readers.end(), copies))
             return false;
         // Placing another view would only move the copy there.
         const Node* writer = editor_.producerOf(transposition.inputs[0]);
@@ -126,9 +137,17 @@ private:
         return writer && !writer->as<StridedView>() && !writer->as<Concat>();
     }
 
+    // Whether it would cost a copy if its input lay densely in a storage of its own.
+    bool needsCopy(const Node& transposition) {
+        const TensorId output = transposition.outputs[0];
+        const Shape strides = denseStrides(graph_.shapeOf(transposition.inputs[0]));
+        return views_[output] || !readersAccept(output, {graph_.shapeOf(output),
+                                                         permuted(strides, transposition.as<StridedView>()->order)});
+    }
+
     // A transposition that would need a copy is left to the kernels that write its input.
     void placeTransposed(const Node& node) {
-        if (!(views_[node.outputs[0]] && mayLieAnywhere(node.inputs[0])) && !isWorthLeavingToWriter(node))
+        if (!(needsCopy(node) && mayLieAnywhere(node.inputs[0])) && !isWorthLeavingToWriter(node))
             return;
         Operand view = viewOf(node.outputs[0]);
         view.shape = graph_.shapeOf(node.inputs[0]);
@@ -149,7 +168,7 @@ private:
 
     void emit(const Node& node) {
         if (node.as<Concat>()) {
-            const std::vector<Operand> parts = partsOf(node);
+            const std::vector<Operand> parts = partsOf(node, viewOf(node.outputs[0]));
             for (size_t i = 0; i < parts.size(); ++i)
                 copyUnlessSame(viewOf(node.inputs[i]), parts[i], node);
         } else if (node.as<StridedView>()) {

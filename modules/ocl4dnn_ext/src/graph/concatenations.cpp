@@ -39,11 +39,19 @@ void moveIntoParts(GraphEditor& editor, Node& concat) {
     Node* next = editor.soleReaderOf(whole);
     if (!next || !next->as<Elementwise>() || graph.shapeOf(next->outputs[0]) != graph.shapeOf(whole))
         return;
+    const int axis = concat.as<Concat>()->axis;
+    // Each part gets its own range of a constant that varies along the axis, such as a BatchNorm's scales.
+    const auto isDivided = [&](TensorId side) { return graph.shapeOf(side)[axis] > 1; };
+    const auto shapeFor = [&](TensorId side, TensorId part) {
+        Shape shape = graph.shapeOf(side);
+        shape[axis] = std::min(shape[axis], graph.shapeOf(part)[axis]);
+        return shape;
+    };
     const auto canTake = [&](TensorId part) {
         const Node* producer = editor.fusibleProducerOf(part);
         const auto isTaken = [&](TensorId side) {
-            return side == whole || (graph.shapeOf(side)[concat.as<Concat>()->axis] == 1 &&
-                                     producer->definition().takesSideInput(graph.shapeOf(side), graph.shapeOf(part)));
+            return side == whole || ((!isDivided(side) || graph.tensors[side].constant) &&
+                                     producer->definition().takesSideInput(shapeFor(side, part), graph.shapeOf(part)));
         };
         return producer && editor.readersOf(part).size() == 1 && producer->definition().takesEpilogue() &&
                std::all_of(next->inputs.begin(), next->inputs.end(), isTaken) &&
@@ -51,9 +59,16 @@ void moveIntoParts(GraphEditor& editor, Node& concat) {
     };
     if (!std::all_of(concat.inputs.begin(), concat.inputs.end(), canTake))
         return;
+    const size_t rank = graph.shapeOf(whole).size();
+    StridedView range{identityOrder(rank), Shape(rank, 0), Shape(rank, 1)};
     for (const TensorId part : concat.inputs) {
+        Node own = *next;
+        for (TensorId& side : own.inputs)
+            if (side != whole && isDivided(side))
+                side = editor.viewed(side, range, shapeFor(side, part), own.layers);
+        range.starts[axis] += graph.shapeOf(part)[axis];
         Node& producer = *editor.producerOf(part);
-        const Continuation both = continuedBy(producer, *next, whole);
+        const Continuation both = continuedBy(producer, own, whole);
         editor.setEpilogue(producer, both.epilogue, both.sides);
         graph.tensors[part].type = graph.tensors[next->outputs[0]].type;
     }

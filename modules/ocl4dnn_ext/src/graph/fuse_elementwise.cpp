@@ -23,6 +23,7 @@ public:
     Node* fuseOnce(Node& consumer) {
         for (const bool wantsElementwise : {true, false}) {
             for (size_t input = consumer.inputs.size(); input-- > 0;) {
+                moveBehindTransposition(consumer.inputs[input]);
                 Link link = linkOf(consumer, input);
                 Node* producer = editor_.fusibleProducerOf(link.source);
                 if (producer && producer->as<Elementwise>() && isBroadcast(link))
@@ -64,6 +65,27 @@ private:
 
     bool isBroadcast(const Link& link) const {
         return graph_.shapeOf(link.consumer.inputs[link.input]) != graph_.shapeOf(link.consumer.outputs[0]);
+    }
+
+    // An Elementwise that computes a transposition's input computes its output instead, and can then fuse on. With
+    // several large inputs it stays, since each might need a copy.
+    void moveBehindTransposition(TensorId tensor) {
+        Node* transposition = editor_.fusibleProducerOf(tensor);
+        if (!transposition || !editor_.transposes(*transposition))
+            return;
+        Node* producer = editor_.fusibleProducerOf(transposition->inputs[0]);
+        const auto isLarge = [&](TensorId input) {
+            return !graph_.tensors[input].constant && graph_.shapeOf(input) == graph_.shapeOf(producer->outputs[0]);
+        };
+        if (!producer || !producer->as<Elementwise>() ||
+            std::count_if(producer->inputs.begin(), producer->inputs.end(), isLarge) > 1)
+            return;
+        std::vector<TensorId> inputs = producer->inputs;
+        for (TensorId& input : inputs)
+            input = editor_.transposed(input, transposition->as<StridedView>()->order, producer->layers);
+        editor_.remove(*transposition);
+        editor_.setInputs(*producer, std::move(inputs));
+        editor_.setOutputs(*producer, {tensor});
     }
 
     // A consumer that broadcasts cannot move ahead of the Reshapes, but an Elementwise producer can move behind them.

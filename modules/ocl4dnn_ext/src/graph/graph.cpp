@@ -1,9 +1,47 @@
 #include "graph.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <queue>
 
 namespace cv::ocl4dnn_ext {
+namespace {
+
+bool movesElements(const Shape& shape, const Shape& axes) {
+    int previous = -1;
+    for (const int axis : axes) {
+        if (shape[axis] == 1)
+            continue;
+        if (axis < previous)
+            return true;
+        previous = axis;
+    }
+    return false;
+}
+
+Weights viewOfConstant(const Tensor& tensor, const StridedView& view, const Shape& shape) {
+    Shape strides = permuted(denseStrides(tensor.shape), view.order);
+    const int start = std::inner_product(strides.begin(), strides.end(), view.starts.begin(), 0);
+    std::transform(strides.begin(), strides.end(), view.steps.begin(), strides.begin(), std::multiplies<>());
+    const Weights& original = *tensor.constant;
+    const auto count = static_cast<size_t>(elementCount(shape));
+    const std::string recipe =
+        "view " + toText(shape) + "/" + toText(strides) + (start > 0 ? "+" + std::to_string(start) : "");
+    return original.derived(recipe, count, [=] {
+        const Floats from = original.values();
+        std::vector<float> values(count);
+        for (size_t index = 0; index < count; ++index) {
+            std::int64_t source = start;
+            size_t rest = index;
+            for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis])
+                source += static_cast<std::int64_t>(rest % shape[axis]) * strides[axis];
+            values[index] = from[source];
+        }
+        return values;
+    });
+}
+
+} // namespace
 
 TensorId Graph::addTensor(Tensor tensor) {
     tensors.push_back(std::move(tensor));
@@ -106,6 +144,28 @@ TensorId GraphEditor::reshaped(TensorId tensor, const Shape& shape, const std::v
     if (!source.constant)
         add({{Reshape(), {tensor}, {result}, layers}});
     return result;
+}
+
+TensorId GraphEditor::viewed(TensorId tensor, const StridedView& view, const Shape& shape,
+                             const std::vector<std::string>& layers) {
+    const Tensor& source = graph.tensors[tensor];
+    if (source.constant)
+        return graph.addTensor({shape, source.type, viewOfConstant(source, view, shape)});
+    const TensorId result = graph.addTensor({shape, source.type});
+    add({{view, {tensor}, {result}, layers}});
+    return result;
+}
+
+TensorId GraphEditor::transposed(TensorId tensor, const Shape& order, const std::vector<std::string>& layers) {
+    const Shape shape = permuted(graph.shapeOf(tensor), order);
+    if (!movesElements(graph.shapeOf(tensor), order))
+        return reshaped(tensor, shape, layers);
+    return viewed(tensor, {order, Shape(order.size(), 0), Shape(order.size(), 1)}, shape, layers);
+}
+
+bool GraphEditor::transposes(const Node& node) const {
+    const auto* view = node.as<StridedView>();
+    return view && graph.shapeOf(node.outputs[0]) == permuted(graph.shapeOf(node.inputs[0]), view->order);
 }
 
 void addLayers(Node& node, const std::vector<std::string>& layers) {

@@ -65,6 +65,13 @@ public:
     // The same elements in the same order. Reshapes of one tensor to one shape are one tensor.
     TensorId reshaped(TensorId tensor, const Shape& shape, const std::vector<std::string>& layers = {});
 
+    // The view's result in that shape. A constant gives a constant.
+    TensorId viewed(TensorId tensor, const StridedView& view, const Shape& shape,
+                    const std::vector<std::string>& layers);
+    TensorId transposed(TensorId tensor, const Shape& order, const std::vector<std::string>& layers);
+    // Whether the node only puts its input's axes in another order.
+    bool transposes(const Node& node) const;
+
     Graph& graph;
 
 private:

@@ -7,34 +7,35 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-bool movesElements(const Shape& shape, const Shape& axes) {
-    int previous = -1;
-    for (const int axis : axes) {
-        if (shape[axis] == 1)
-            continue;
-        if (axis < previous)
-            return true;
-        previous = axis;
-    }
-    return false;
+// Null unless each element can stay where it lies.
+std::optional<Shape> stridesAs(const Value& value, const Shape& shape) {
+    const Shape strides = permuted(denseStrides(permuted(value.shape, value.order)), inverseOrder(value.order));
+    return reshapedStrides(value.shape, strides, shape);
 }
 
-Weights transposedConstant(const Tensor& tensor, const Shape& axes) {
-    const Shape shape = permuted(tensor.shape, axes);
-    const Shape strides = permuted(denseStrides(tensor.shape), axes);
-    const Weights& original = *tensor.constant;
-    return original.derived("view " + toText(shape) + "/" + toText(strides), original.size(), [=] {
-        const Floats from = original.values();
-        std::vector<float> values(from.size());
-        for (size_t index = 0; index < values.size(); ++index) {
-            size_t source = 0;
-            size_t rest = index;
-            for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis])
-                source += rest % shape[axis] * strides[axis];
-            values[index] = from[source];
-        }
-        return values;
-    });
+// An order from which a Reshape moves no element. The axes that it joins with the innermost one stay innermost, unless
+// they would scatter it: so a shuffle of channels, or a merge of attention's heads, leaves an image channels-last.
+Shape orderForReshape(const Value& value, const Shape& shape) {
+    Shape lying = value.order;
+    lying.erase(std::remove_if(lying.begin(), lying.end(), [&](int axis) { return value.shape[axis] == 1; }),
+                lying.end());
+    const auto isKeptApart = [&](int axis) {
+        for (size_t other = 0; other <= shape.size(); ++other)
+            if (elementCount(shape, 0, other) == elementCount(value.shape, 0, axis))
+                return true;
+        return false;
+    };
+    int first = lying.back();
+    int end = first + 1;
+    while (!isKeptApart(first))
+        --first;
+    while (!isKeptApart(end))
+        ++end;
+    const auto isJoined = [&](int axis) { return axis >= first && axis < end; };
+    Shape order = identityOrder(value.rank());
+    if (end == lying.back() + 1 || std::is_partitioned(lying.rbegin(), lying.rend(), isJoined))
+        std::rotate(order.begin() + first, order.begin() + end, order.end());
+    return order;
 }
 
 } // namespace
@@ -46,19 +47,37 @@ Shape channelsLast(int rank) {
     return order;
 }
 
-Shape commonOrder(const std::vector<Value>& values) {
-    const auto isLess = [](const Value& a, const Value& b) {
-        return std::pair(a.order != identityOrder(a.rank()), elementCount(a.shape)) <
-               std::pair(b.order != identityOrder(b.rank()), elementCount(b.shape));
-    };
-    return std::max_element(values.begin(), values.end(), isLess)->order;
-}
-
 Shape orderJoining(const Value& value, const Shape& axes) {
     const auto isJoined = [&](int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); };
     Shape order = value.order;
     std::stable_partition(std::find_if(order.begin(), order.end(), isJoined), order.end(), isJoined);
     return order;
+}
+
+// Whether further steps could join the epilogue of the kernel that it comes from, as far as a short look can tell.
+bool GraphBuilder::isFresh(TensorId tensor) {
+    constexpr int mostSteps = 8;
+    const auto isFixed = [&](TensorId side) { return graph_.tensors[side].constant.has_value(); };
+    const Node* node = editor_.readersOf(tensor).empty() ? producerOf(tensor) : nullptr;
+    for (int step = 0; node && (node->as<Reshape>() || node->as<Elementwise>()); ++step) {
+        if (step == mostSteps || !std::all_of(node->inputs.begin() + 1, node->inputs.end(), isFixed))
+            return false;
+        node = producerOf(node->inputs[0]);
+    }
+    return node && node->definition().takesEpilogue();
+}
+
+// A constant has no say, since it is put in any order only once.
+Shape GraphBuilder::commonOrder(const std::vector<Value>& values) {
+    std::int64_t largest = 0;
+    for (const Value& value : values)
+        largest = std::max(largest, elementCount(value.shape));
+    const auto weightOf = [&](const Value& value) {
+        return std::tuple(!isConstant(value), elementCount(value.shape) == largest && isFresh(value.tensor),
+                          value.order != identityOrder(value.rank()), elementCount(value.shape));
+    };
+    const auto isLess = [&](const Value& a, const Value& b) { return weightOf(a) < weightOf(b); };
+    return std::max_element(values.begin(), values.end(), isLess)->order;
 }
 
 Value GraphBuilder::input(const Shape& shape) {
@@ -96,17 +115,8 @@ Value GraphBuilder::ordered(const Value& value, const Shape& order) {
         return value;
     const Shape axes = permuted(inverseOrder(value.order), order);
     const auto [known, isNew] = transpositions_.try_emplace({value.tensor, axes});
-    if (!isNew)
-        return {known->second, value.shape, order};
-    const Tensor& tensor = graph_.tensors[value.tensor];
-    if (!movesElements(tensor.shape, axes))
-        known->second = reinterpreted(value, value.shape, order).tensor;
-    else if (tensor.constant)
-        known->second = constant(permuted(value.shape, order), transposedConstant(tensor, axes)).tensor;
-    else
-        known->second = add(StridedView{axes, Shape(axes.size(), 0), Shape(axes.size(), 1)}, {value}, value.shape,
-                            order, tensor.type)
-                            .tensor;
+    if (isNew)
+        known->second = editor_.transposed(value.tensor, axes, layers_);
     return {known->second, value.shape, order};
 }
 
@@ -120,20 +130,20 @@ Value GraphBuilder::reshaped(const Value& value, const Shape& shape) {
 }
 
 Value GraphBuilder::regrouped(const Value& value, const Shape& shape) {
-    const Shape strides = permuted(denseStrides(permuted(value.shape, value.order)), inverseOrder(value.order));
-    const std::optional<Shape> newStrides = reshapedStrides(value.shape, strides, shape);
-    if (shape == value.shape || !newStrides)
-        return reshaped(value, shape);
+    if (shape == value.shape)
+        return value;
+    const Value source = stridesAs(value, shape) ? value : ordered(value, orderForReshape(value, shape));
+    const Shape strides = stridesAs(source, shape).value();
     // Axes of size 1 keep their places, and the others share out the rest by their strides.
     Shape longer = identityOrder(shape.size());
     longer.erase(std::remove_if(longer.begin(), longer.end(), [&](int axis) { return shape[axis] == 1; }),
                  longer.end());
     Shape sorted = longer;
-    std::sort(sorted.begin(), sorted.end(), [&](int a, int b) { return (*newStrides)[a] > (*newStrides)[b]; });
+    std::sort(sorted.begin(), sorted.end(), [&](int a, int b) { return strides[a] > strides[b]; });
     Shape order = identityOrder(shape.size());
     for (size_t index = 0; index < longer.size(); ++index)
         order[longer[index]] = sorted[index];
-    return reinterpreted(value, shape, order);
+    return reinterpreted(source, shape, order);
 }
 
 Value GraphBuilder::reinterpreted(const Value& value, const Shape& shape, const Shape& order) {

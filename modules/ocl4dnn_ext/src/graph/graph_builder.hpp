@@ -33,9 +33,6 @@ inline void unsupportedIf(bool condition, const std::string& form) {
 // [batch][...][channel]
 Shape channelsLast(int rank);
 
-// The order to combine these in: that of one which lies otherwise than the model's, if any does.
-Shape commonOrder(const std::vector<Value>& values);
-
 // The nearest order to the value's own in which `axes` are neighbours.
 Shape orderJoining(const Value& value, const Shape& axes);
 
@@ -78,7 +75,8 @@ public:
     // As ordered(), but in memory of its own, and never as a strided view.
     Value copied(const Value& value, const Shape& order);
     Value reshaped(const Value& value, const Shape& shape);
-    // As reshaped(), but keeps the value's order where that moves no element. The result may have any order.
+    // As reshaped(), but keeps the value's order, or at least its innermost axis, where it can. The result may have any
+    // order.
     Value regrouped(const Value& value, const Shape& shape);
     // Reads the elements in the order in which they lie as a tensor of another shape and order.
     Value reinterpreted(const Value& value, const Shape& shape, const Shape& order);
@@ -111,6 +109,11 @@ public:
     Graph finish(const std::vector<Value>& outputs);
 
 private:
+    // The order to combine these in: that of one whose kernel could do it, or else of one that lies otherwise than the
+    // model's.
+    Shape commonOrder(const std::vector<Value>& values);
+    bool isFresh(TensorId tensor);
+
     Graph graph_;
     GraphEditor editor_{graph_};
     std::vector<std::string> layers_;

@@ -29,6 +29,7 @@ std::vector<std::string> optimize(Graph& graph, ElementType storage, const std::
     run(recogniseAttention);
     run(repeatCheapSteps);
     run(fuseIntoParts);
+    run(foldAffines);
     std::vector<std::string> halves;
     if (storage == ElementType::Float16)
         run([&](GraphEditor& editor) { halves = keepInFloats(editor, inFloats); });

@@ -7,11 +7,18 @@
 #include "ops/pooling/pooling.hpp"
 #include "ops/reduce/reduce.hpp"
 #include "ops/resample/resample.hpp"
+#include "ops/softmax/softmax.hpp"
 
 #include <opencv2/core.hpp>
 
 namespace cv::ocl4dnn_ext {
 namespace {
+
+bool isTurnedSoftmax(const Value& matrices, GraphBuilder& builder) {
+    const Node* producer = builder.producerOf(matrices.tensor);
+    return producer && producer->as<Softmax>() && matrices.rank() >= 2 &&
+           matrices.order[producer->as<Softmax>()->axis] == matrices.rank() - 2;
+}
 
 void requireImage(const Value& value) {
     unsupportedIf(value.rank() != 4, "an input that is no image");
@@ -109,6 +116,11 @@ Value generalProduct(const Value& left, const Value& right, std::optional<Value>
         }
         Weights weights = scaledBy(builder.constantOf(transposedIf(true, right)), std::exchange(alpha, 1.0F));
         product = timesWeights(left, left.rank() - 1, std::move(weights), std::move(bias), output, builder);
+    } else if (isTurnedSoftmax(right, builder) && left.rank() == right.rank()) {
+        // Attention on an image's channels, which is the usual form with each side transposed.
+        Shape turned = output;
+        std::swap(turned.back(), turned[turned.size() - 2]);
+        product = transposedIf(true, timesTensor(transposedIf(true, right), transposedIf(true, left), turned, builder));
     } else {
         product = timesTensor(left, right, output, builder);
     }

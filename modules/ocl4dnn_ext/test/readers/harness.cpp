@@ -80,6 +80,21 @@ testing::AssertionResult ranOnDevice(const Net& net) {
     return testing::AssertionSuccess();
 }
 
+Names expectHostsAnswer(const OnnxGraph& graph, const Blobs& inputs, int opset, engine::Precision precision) {
+    Net net = netOf(graph, opset, precision);
+    Net host = engine::detail::readForCpu(saved("host.onnx", graph.asModel(opset)));
+    const Blobs actual = outputsOf(net, inputs);
+    const Blobs expected = outputsOf(host, inputs);
+    for (size_t index = 0; index < expected.size(); ++index)
+        EXPECT_TRUE(haveElements(actual[index], elementsOf(expected[index]),
+                                 precision == engine::PRECISION_FP16 ? 1e-2 : 1e-4));
+    EXPECT_TRUE(ranOnDevice(net));
+    Names kernels;
+    for (const engine::StepReport& step : engine::report(net).steps)
+        kernels.push_back(step.kernel.substr(0, step.kernel.find(' ')));
+    return kernels;
+}
+
 Names documentedAfter(const std::string& start) {
     const std::string page = support::readText(support::sourcePath("docs/models.md"));
     const size_t first = std::min(page.find("\n" + start), page.size());

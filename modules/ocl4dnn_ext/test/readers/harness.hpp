@@ -32,6 +32,9 @@ testing::AssertionResult haveElements(const cv::Mat& actual, const std::vector<f
 // `action` throws a cv::Exception of one line that has every phrase.
 testing::AssertionResult failsSaying(const std::function<void()>& action, const Names& phrases);
 testing::AssertionResult ranOnDevice(const Net& net);
+// On the device, against the host's reference of the graph before any pass. Gives the steps' kernels.
+Names expectHostsAnswer(const OnnxGraph& graph, const Blobs& inputs, int opset = 17,
+                        engine::Precision precision = engine::PRECISION_FP32);
 // The words in backticks in the paragraph of docs/models.md that starts so.
 Names documentedAfter(const std::string& start);
 

@@ -8,23 +8,6 @@ cv::Mat row(const std::vector<float>& values) {
     return cv::Mat(values, true).reshape(1, 1);
 }
 
-// On the device, against the host's reference of the graph before any pass. Gives the steps' kernels.
-Names expectHostsAnswer(const OnnxGraph& graph, const Blobs& inputs, int opset = 17,
-                        engine::Precision precision = engine::PRECISION_FP32) {
-    Net net = netOf(graph, opset, precision);
-    Net host = engine::detail::readForCpu(saved("host.onnx", graph.asModel(opset)));
-    const Blobs actual = outputsOf(net, inputs);
-    const Blobs expected = outputsOf(host, inputs);
-    for (size_t index = 0; index < expected.size(); ++index)
-        EXPECT_TRUE(haveElements(actual[index], elementsOf(expected[index]),
-                                 precision == engine::PRECISION_FP16 ? 1e-2 : 1e-4));
-    EXPECT_TRUE(ranOnDevice(net));
-    Names kernels;
-    for (const engine::StepReport& step : engine::report(net).steps)
-        kernels.push_back(step.kernel.substr(0, step.kernel.find(' ')));
-    return kernels;
-}
-
 TEST(Onnx, ShapeArithmeticFoldsAtEachSize) {
     OnnxGraph graph;
     const std::string x = graph.input("x", {0, 2, 0});
