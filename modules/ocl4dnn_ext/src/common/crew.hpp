@@ -25,7 +25,7 @@ public:
     // In both, the caller works too, so a helper that is slow to wake delays nothing. A caller that finds the crew busy
     // works alone.
 
-    // Does each piece, and then passes the first exception on.
+    // Does each piece, with a thread for every `fewestForAThread` of them, and then passes the first exception on.
     void forEach(size_t pieces, size_t fewestForAThread, const Work& work);
     // For a copy of `bytes` in all, whose `work` must not throw. The caller never sleeps.
     void share(size_t pieces, size_t bytes, const Work& work, const Progress& progress = {});

@@ -109,40 +109,50 @@ private:
             tryToPlace(concat.inputs[i], parts[i]);
     }
 
+    // Where its output would lie if its input lay densely in a storage of its own.
+    Operand asView(const Node& transposition) const {
+        const Shape strides = denseStrides(graph_.shapeOf(transposition.inputs[0]));
+        return {graph_.shapeOf(transposition.outputs[0]), permuted(strides, transposition.as<StridedView>()->order)};
+    }
+
+    bool feedsCopyingReshape(const Node& transposition) {
+        const Operand view = asView(transposition);
+        const std::vector<Node*>& readers = editor_.readersOf(transposition.outputs[0]);
+        return std::any_of(readers.begin(), readers.end(), [&](const Node* reader) {
+            return reader->as<Reshape>() && !reshaped(view, graph_.shapeOf(reader->outputs[0]));
+        });
+    }
+
+    bool needsCopy(const Node& transposition) {
+        const TensorId output = transposition.outputs[0];
+        return views_[output] || !readersAccept(output, asView(transposition)) || feedsCopyingReshape(transposition);
+    }
+
     // Whether only element-wise kernels write it, which take any strides, and nothing else depends on where it lies.
     bool mayLieAnywhere(TensorId tensor) {
         const Node* writer = views_[tensor] ? nullptr : editor_.fusibleProducerOf(tensor);
-        if (writer && (writer->as<Concat>() || editor_.transposes(*writer)))
-            return std::all_of(writer->inputs.begin(), writer->inputs.end(),
-                               [&](TensorId part) { return mayLieAnywhere(part); });
-        return writer && writer->as<Elementwise>();
+        if (!writer)
+            return false;
+        const bool transposes = editor_.transposes(*writer);
+        if (writer->as<Elementwise>() || (transposes && feedsCopyingReshape(*writer)))
+            return true;
+        return (transposes || writer->as<Concat>() || writer->as<Reshape>()) &&
+               std::all_of(writer->inputs.begin(), writer->inputs.end(),
+                           [&](TensorId part) { return mayLieAnywhere(part); });
     }
 
     // Whether a Reshape behind it would need a copy, though it moves whole rows, which any kernel can write.
     bool isWorthLeavingToWriter(const Node& transposition) {
         const Shape& order = transposition.as<StridedView>()->order;
-        const Shape& to = graph_.shapeOf(transposition.outputs[0]);
-        const Shape strides = permuted(denseStrides(graph_.shapeOf(transposition.inputs[0])), order);
-        const auto copies = [&](const Node* reader) {
-            return reader->as<Reshape>() && !reshapedStrides(to, strides, graph_.shapeOf(reader->outputs[0]));
-        };
-        const std::vector<Node*>& readers = editor_.readersOf(transposition.outputs[0]);
-        if (order.back() + 1 != static_cast<int>(order.size()) || to.back() == 1 || views_[transposition.inputs[0]] ||
-            std::none_of(readers.begin(), readers.end(), copies))
+        if (order.back() + 1 != static_cast<int>(order.size()) ||
+            graph_.shapeOf(transposition.outputs[0]).back() == 1 || views_[transposition.inputs[0]] ||
+            !feedsCopyingReshape(transposition))
             return false;
         // Placing another view would only move the copy there.
         const Node* writer = editor_.producerOf(transposition.inputs[0]);
         while (writer && writer->as<Reshape>())
             writer = editor_.producerOf(writer->inputs[0]);
         return writer && !writer->as<StridedView>() && !writer->as<Concat>();
-    }
-
-    // Whether it would cost a copy if its input lay densely in a storage of its own.
-    bool needsCopy(const Node& transposition) {
-        const TensorId output = transposition.outputs[0];
-        const Shape strides = denseStrides(graph_.shapeOf(transposition.inputs[0]));
-        return views_[output] || !readersAccept(output, {graph_.shapeOf(output),
-                                                         permuted(strides, transposition.as<StridedView>()->order)});
     }
 
     // A transposition that would need a copy is left to the kernels that write its input.

@@ -68,12 +68,12 @@ bool GraphBuilder::isFresh(TensorId tensor) {
 }
 
 // A constant has no say, since it is put in any order only once.
-Shape GraphBuilder::commonOrder(const std::vector<Value>& values) {
+Shape GraphBuilder::commonOrder(const std::vector<Value>& values, bool mayFuse) {
     std::int64_t largest = 0;
     for (const Value& value : values)
         largest = std::max(largest, elementCount(value.shape));
     const auto weightOf = [&](const Value& value) {
-        return std::tuple(!isConstant(value), elementCount(value.shape) == largest && isFresh(value.tensor),
+        return std::tuple(!isConstant(value), mayFuse && elementCount(value.shape) == largest && isFresh(value.tensor),
                           value.order != identityOrder(value.rank()), elementCount(value.shape));
     };
     const auto isLess = [&](const Value& a, const Value& b) { return weightOf(a) < weightOf(b); };
@@ -183,7 +183,7 @@ std::vector<Value> GraphBuilder::addPlain(Operation operation, const std::vector
 }
 
 Value GraphBuilder::elementwise(const Expression& expression, const std::vector<Value>& inputs) {
-    const Shape order = commonOrder(inputs);
+    const Shape order = commonOrder(inputs, true);
     Shape shape = inputs[0].shape;
     const auto computed =
         std::find_if(inputs.begin(), inputs.end(), [&](const Value& each) { return !isConstant(each); });
@@ -220,7 +220,7 @@ Value GraphBuilder::broadcast(const Value& value, const Shape& shape) {
 Value GraphBuilder::concatenated(const std::vector<Value>& parts, int axis) {
     if (parts.size() == 1)
         return parts[0];
-    const Shape order = commonOrder(parts);
+    const Shape order = commonOrder(parts, false);
     Shape shape = parts[0].shape;
     shape[axis] = 0;
     std::vector<Value> inputs;

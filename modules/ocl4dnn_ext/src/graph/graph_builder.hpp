@@ -109,9 +109,9 @@ public:
     Graph finish(const std::vector<Value>& outputs);
 
 private:
-    // The order to combine these in: that of one whose kernel could do it, or else of one that lies otherwise than the
-    // model's.
-    Shape commonOrder(const std::vector<Value>& values);
+    // The order to combine these in. With `mayFuse`, that of one whose kernel could combine them in its epilogue.
+    // Otherwise, that of one which does not lie in the model's order.
+    Shape commonOrder(const std::vector<Value>& values, bool mayFuse);
     bool isFresh(TensorId tensor);
 
     Graph graph_;

@@ -70,10 +70,24 @@ std::string nameOf(const Node& node) {
     return node.layers.empty() ? "a copy" : node.layers.back();
 }
 
+// An epilogue may centre or scale a side input, such as a model's raw one, so a copy on the way there must not round
+// it.
+void keepViewsOfFloats(GraphEditor& editor, TensorId side) {
+    const Node* view = editor.producerOf(side);
+    if (!view || !(view->as<Reshape>() || view->as<StridedView>()) || !liesInFloats(editor, view->inputs[0]))
+        return;
+    if (ElementType& type = editor.graph.tensors[side].type; type == ElementType::Float16)
+        type = ElementType::Float32;
+    keepViewsOfFloats(editor, view->inputs[0]);
+}
+
 } // namespace
 
 std::vector<std::string> keepInFloats(GraphEditor& editor, const std::set<std::string>& named) {
     Graph& graph = editor.graph;
+    for (const Node& node : graph.nodes)
+        for (const TensorId side : node.sideInputs())
+            keepViewsOfFloats(editor, side);
     std::vector<bool> isKept(graph.tensors.size());
     std::vector<bool> feedsDelicate(graph.tensors.size());
     for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {

@@ -7,14 +7,6 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
-bool liesInFloats(GraphEditor& editor, TensorId tensor) {
-    if (editor.graph.tensors[tensor].type == ElementType::Float32 || editor.isOutput(tensor))
-        return true;
-    const Node* producer = editor.producerOf(tensor);
-    return producer && (producer->as<Reshape>() || producer->as<StridedView>()) &&
-           liesInFloats(editor, producer->inputs[0]);
-}
-
 void convertWhereWorthIt(GraphEditor& editor) {
     Graph& graph = editor.graph;
     std::map<TensorId, TensorId> conversions;
@@ -34,6 +26,14 @@ void convertWhereWorthIt(GraphEditor& editor) {
 }
 
 } // namespace
+
+bool liesInFloats(GraphEditor& editor, TensorId tensor) {
+    if (editor.graph.tensors[tensor].type == ElementType::Float32 || editor.isOutput(tensor))
+        return true;
+    const Node* producer = editor.producerOf(tensor);
+    return producer && (producer->as<Reshape>() || producer->as<StridedView>()) &&
+           liesInFloats(editor, producer->inputs[0]);
+}
 
 void lowerToHalves(GraphEditor& editor) {
     Graph& graph = editor.graph;

@@ -28,6 +28,9 @@ void rejoinSlices(GraphEditor& editor);
 // An element-wise node behind a Concat becomes the epilogue of every part's producer.
 void fuseIntoParts(GraphEditor& editor);
 
+// Also true of a view of floats whose own type is a half's, which only a copy of it would take.
+bool liesInFloats(GraphEditor& editor, TensorId tensor);
+
 // Makes every FP32 tensor a half, unless it comes from outside the graph or an operation needs its precision.
 void lowerToHalves(GraphEditor& editor);
 

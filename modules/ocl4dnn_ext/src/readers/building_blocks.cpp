@@ -16,8 +16,8 @@ namespace {
 
 bool isTurnedSoftmax(const Value& matrices, GraphBuilder& builder) {
     const Node* producer = builder.producerOf(matrices.tensor);
-    return producer && producer->as<Softmax>() && matrices.rank() >= 2 &&
-           matrices.order[producer->as<Softmax>()->axis] == matrices.rank() - 2;
+    const auto* softmax = producer ? producer->as<Softmax>() : nullptr;
+    return softmax && softmax->axis == matrices.rank() - 1 && matrices.order.back() == matrices.rank() - 2;
 }
 
 void requireImage(const Value& value) {

@@ -10,7 +10,7 @@
 namespace cv::ocl4dnn_ext::test {
 namespace {
 
-// A stray access that is further off than this ends the process.
+// These catch a write just beside an operand. The largest stale words lead so far off that a CPU's process would end.
 constexpr size_t guardBytes = 4096;
 
 struct Spread {

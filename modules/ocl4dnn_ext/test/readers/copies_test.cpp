@@ -30,6 +30,11 @@ protected:
         return graph.add("Transpose", {tensor}, attribute("perm", axes));
     }
 
+    std::string shuffled(const std::string& image) {
+        const std::string groups = reshaped(image, {2, 2, channels / 2, height, width});
+        return reshaped(transposed(groups, {0, 2, 1, 3, 4}), {2, channels, height, width});
+    }
+
     std::string joined(const Names& parts) { return graph.add("Concat", parts, attribute("axis", 1)); }
 
     // Ends the graph with a convolution whose result lies as it gives it. Returns the element-wise launches.
@@ -78,10 +83,9 @@ TEST_F(Copies, ABatchNormAfterAConcatJoinsEachPart) {
 }
 
 TEST_F(Copies, AShuffleOfChannelsIsOne) {
-    const std::string groups = transposed(reshaped(stem, {2, 2, channels / 2, height, width}), {0, 2, 1, 3, 4});
-    const std::string shuffled = reshaped(groups, {2, channels, height, width});
-    expectAlike(shuffled, graph.add("Gather", {stem, graph.integers({0, 4, 1, 5, 2, 6, 3, 7})}, attribute("axis", 1)));
-    EXPECT_EQ(looseStepsUpTo(shuffled), 1);
+    const std::string mixed = shuffled(stem);
+    expectAlike(mixed, graph.add("Gather", {stem, graph.integers({0, 4, 1, 5, 2, 6, 3, 7})}, attribute("axis", 1)));
+    EXPECT_EQ(looseStepsUpTo(mixed), 1);
 }
 
 TEST_F(Copies, AnExpandedFactorIsNeverStored) {
@@ -116,7 +120,44 @@ TEST_F(Copies, AResidualSumTakesTheOrderOfItsBranch) {
 TEST_F(Copies, PaddingLeavesATensorThatIsChannelsLastAlready) {
     const std::string padded =
         graph.add("Pad", {transposed(stem, {0, 2, 3, 1}), graph.integers({0, 0, 0, 0, 0, 1, 1, 0})});
-    EXPECT_EQ(looseStepsUpTo(transposed(padded, {0, 3, 1, 2})), 0);
+    const std::string image = transposed(padded, {0, 3, 1, 2});
+    expectAlike(image, graph.add("Pad", {stem, graph.integers({0, 0, 0, 0, 0, 0, 1, 1})}));
+    EXPECT_EQ(looseStepsUpTo(image), 0);
+}
+
+TEST_F(Copies, PaddingOfChannelsAndPixelsStillJoinsTheConvolution) {
+    const std::string padded = graph.add("Pad", {"x", graph.integers({0, 0, 1, 1, 0, channels - height, 1, 1})});
+    looseStepsUpTo(padded);
+    EXPECT_EQ(std::count(kernels.begin(), kernels.end(), "resample"), 1);
+}
+
+TEST_F(Copies, AConcatStaysChannelsLastBesideAProduct) {
+    const std::string mixed = graph.add("MatMul", {stem, weights({width, width})});
+    // The product's input, and its result.
+    const std::string parts = joined({pointwise(stem, channels, 4), mixed, pointwise(stem, channels, 4)});
+    EXPECT_EQ(looseStepsUpTo(parts, 2 * channels), 2);
+}
+
+TEST_F(Copies, AShuffleThatEndsTheModelIsOneToo) {
+    graph.output("y", shuffled(stem));
+    kernels = expectHostsAnswer(graph, {input});
+    EXPECT_EQ(std::count(kernels.begin(), kernels.end(), "elementwise"), 1);
+}
+
+TEST_F(Copies, OfARawInputKeepItsDigitsInFp16) {
+    const auto centered = [&](int first) {
+        const Names range{"x", graph.integers({first}), graph.integers({first + 2}), graph.integers({1})};
+        return graph.add("Sub", {graph.add("Slice", range), graph.scalar(5000)});
+    };
+    graph.output("y", graph.add("Add", {centered(0), pointwise(centered(2), 2, 2)}));
+    Net exact = netOf(graph);
+    Net halves = netOf(graph, 17, engine::PRECISION_FP16);
+    const cv::Mat raw = input + 5000;
+    // The first frames are compared with FP32, which would mend the fault.
+    for (int frame = 0; frame < 10; ++frame)
+        outputsOf(halves, {cv::Mat(input.dims, input.size.p, CV_32F, cv::Scalar(4096))});
+    EXPECT_TRUE(haveElements(outputsOf(halves, {raw})[0], elementsOf(outputsOf(exact, {raw})[0]), 1e-2));
+    EXPECT_TRUE(ranOnDevice(halves));
 }
 
 TEST_F(Copies, AttentionOnAnImagesChannelsIsOneLaunch) {

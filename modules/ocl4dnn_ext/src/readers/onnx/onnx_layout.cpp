@@ -1,8 +1,6 @@
 // The operators that move elements by rules which are known when a size is bound.
 #include "onnx_operators.hpp"
 
-#include <set>
-
 namespace cv::ocl4dnn_ext::onnx {
 namespace {
 
@@ -239,12 +237,13 @@ Tensors importPad(const Call& call) {
     const Shape axes = call.has(3) ? Call::axesOf(call.constants(3), result.rank()) : identityOrder(result.rank());
     require(amounts.size() == 2 * axes.size(), "it needs two pads for each axis");
     const auto fill = static_cast<float>(call.setting("value", 2).value_or(std::vector<double>{0}).at(0));
-    std::set<int> paddedAxes;
+    std::vector<bool> isPadded(result.rank());
     for (size_t index = 0; index < amounts.size(); ++index)
         if (amounts[index] != 0)
-            paddedAxes.insert(axes[index % axes.size()]);
-    // Convolutions fold the padding of an image that already lies as they read it.
-    if (result.rank() == 4 && !paddedAxes.empty() && *paddedAxes.begin() >= 2)
+            isPadded[axes[index % axes.size()]] = true;
+    // Convolutions fold the padding of an image that already lies as they read it. A model that has the channels last
+    // itself pads axes 1 and 2.
+    if (result.rank() == 4 && (isPadded[3] || (isPadded[2] && !isPadded[1])))
         result.value = call.builder.ordered(result.value, channelsLast(4));
     for (size_t index = 0; index < axes.size(); ++index) {
         std::vector<double> sizes = sizesOf(result.shape);
