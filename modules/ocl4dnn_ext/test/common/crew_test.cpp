@@ -62,8 +62,9 @@ TEST(Crew, ReportsOnlyTheBytesThatItHasCopied) {
         std::vector<int> to(from.size());
         size_t reported = 0;
         copyTogether(crew, to.data(), from.data(), from.size() * sizeof(int), reading, [&](size_t bytes) {
-            EXPECT_TRUE(std::equal(to.data() + reported, to.data() + bytes / sizeof(int), from.data() + reported));
-            reported = bytes / sizeof(int);
+            const size_t copied = bytes / sizeof(int);
+            EXPECT_TRUE(std::equal(to.data() + reported, to.data() + copied, from.data() + reported));
+            reported = copied;
         });
         EXPECT_EQ(reported, from.size());
     }

@@ -12,6 +12,7 @@ namespace {
 
 // These catch a write just beside an operand. The largest stale words lead so far off that a CPU's process would end.
 constexpr size_t guardBytes = 4096;
+constexpr size_t wordBytes = 4;
 
 struct Spread {
     Job job;
@@ -43,18 +44,18 @@ void expectGuardsStay(const Trial& trial) {
     // As floats and as integers: one, large, small, negative and no number.
     for (const std::uint32_t stale : {0x3f800000U, 0x4e000000U, 0x00000100U, 0xce000000U, 0x7fffffffU}) {
         for (size_t launch = 0; launch < kernels.size(); ++launch) {
-            std::vector<std::uint32_t> words(arena.bytes / sizeof stale, stale);
+            std::vector<std::uint32_t> words(arena.bytes / wordBytes, stale);
             queue.write(arena, 0, arena.bytes, words.data());
             queue.launch(kernels[launch]);
             queue.read(arena, 0, arena.bytes, words.data());
             queue.finish();
             words[0] = stale;
-            for (const size_t guard : guards)
-                EXPECT_EQ(std::count(&words[guard / sizeof stale], words.data() + (guard + guardBytes) / sizeof stale,
-                                     stale) *
-                              sizeof stale,
-                          guardBytes)
+            for (const size_t guard : guards) {
+                const auto first = words.begin() + static_cast<std::ptrdiff_t>(guard / wordBytes);
+                EXPECT_TRUE(
+                    std::all_of(first, first + guardBytes / wordBytes, [&](auto word) { return word == stale; }))
                     << "launch " << launch << " of " << trial.text() << " on the word " << stale;
+            }
         }
     }
 }
