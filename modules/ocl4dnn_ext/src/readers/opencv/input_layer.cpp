@@ -11,7 +11,8 @@ namespace cv::ocl4dnn_ext {
 namespace {
 
 InputLayer& uncheckedInputLayer(const dnn::Net& net) {
-    return *reinterpret_cast<InputLayer*>(net.getLayer(0).get() + 1);
+    auto* const start = reinterpret_cast<std::byte*>(net.getLayer(0).get());
+    return *reinterpret_cast<InputLayer*>(start + sizeof(dnn::Layer));
 }
 
 // Sizes come first: they are read without following a pointer.
