@@ -7,6 +7,11 @@
 namespace cv::ocl4dnn_ext {
 namespace {
 
+Shape withoutAxesOfSizeOne(Shape axes, const Shape& shape) {
+    axes.erase(std::remove_if(axes.begin(), axes.end(), [&](int axis) { return shape[axis] == 1; }), axes.end());
+    return axes;
+}
+
 // Null unless each element can stay where it lies.
 std::optional<Shape> stridesAs(const Value& value, const Shape& shape) {
     const Shape strides = permuted(denseStrides(permuted(value.shape, value.order)), inverseOrder(value.order));
@@ -16,9 +21,7 @@ std::optional<Shape> stridesAs(const Value& value, const Shape& shape) {
 // An order from which a Reshape moves no element. The axes that it joins with the innermost one stay innermost, unless
 // they would scatter it: so a shuffle of channels, or a merge of attention's heads, leaves an image channels-last.
 Shape orderForReshape(const Value& value, const Shape& shape) {
-    Shape lying = value.order;
-    lying.erase(std::remove_if(lying.begin(), lying.end(), [&](int axis) { return value.shape[axis] == 1; }),
-                lying.end());
+    const Shape lying = withoutAxesOfSizeOne(value.order, value.shape);
     const auto isKeptApart = [&](int axis) {
         for (size_t other = 0; other <= shape.size(); ++other)
             if (elementCount(shape, 0, other) == elementCount(value.shape, 0, axis))
@@ -132,12 +135,11 @@ Value GraphBuilder::reshaped(const Value& value, const Shape& shape) {
 Value GraphBuilder::regrouped(const Value& value, const Shape& shape) {
     if (shape == value.shape)
         return value;
-    const Value source = stridesAs(value, shape) ? value : ordered(value, orderForReshape(value, shape));
-    const Shape strides = stridesAs(source, shape).value();
+    const std::optional<Shape> inPlace = stridesAs(value, shape);
+    const Value source = inPlace ? value : ordered(value, orderForReshape(value, shape));
+    const Shape strides = inPlace ? *inPlace : stridesAs(source, shape).value();
     // Axes of size 1 keep their places, and the others share out the rest by their strides.
-    Shape longer = identityOrder(shape.size());
-    longer.erase(std::remove_if(longer.begin(), longer.end(), [&](int axis) { return shape[axis] == 1; }),
-                 longer.end());
+    const Shape longer = withoutAxesOfSizeOne(identityOrder(shape.size()), shape);
     Shape sorted = longer;
     std::sort(sorted.begin(), sorted.end(), [&](int a, int b) { return strides[a] > strides[b]; });
     Shape order = identityOrder(shape.size());

@@ -133,8 +133,8 @@ TEST_F(Copies, PaddingOfChannelsAndPixelsStillJoinsTheConvolution) {
 
 TEST_F(Copies, AConcatStaysChannelsLastBesideAProduct) {
     const std::string mixed = graph.add("MatMul", {stem, weights({width, width})});
-    // The product's input, and its result.
     const std::string parts = joined({pointwise(stem, channels, 4), mixed, pointwise(stem, channels, 4)});
+    // The product's input, and its result.
     EXPECT_EQ(looseStepsUpTo(parts, 2 * channels), 2);
 }
 

@@ -24,7 +24,7 @@ std::vector<float> patchAt(const Window& window, const Operand& input, const Sha
 }
 
 double dot(const float* first, const float* second, size_t count) {
-    // Independent sums, which a compiler may keep in vectors. This loop is most of a self-check's time on the host.
+    // Independent sums, which a compiler may keep in vectors.
     std::array<double, 4> sums{};
     size_t index = 0;
     for (; index + sums.size() <= count; index += sums.size())
