@@ -6,6 +6,7 @@
 #include "device/device_choice.hpp"
 #include "device/umat_memory.hpp"
 #include "frame_runner.hpp"
+#include "frame_trays.hpp"
 #include "pinned_allocator.hpp"
 
 #include <condition_variable>
@@ -35,7 +36,8 @@ public:
         settings_.largestBatch = runners_[0]->largestBatch();
         device_ = &device;
         readsHostMemory_ = runners_[0]->readsHostMemory();
-        allocator_ = readsHostMemory_ ? nullptr : pinnedAllocatorFor(device);
+        if (!readsHostMemory_)
+            trays_ = {pinnedAllocatorFor(device), settings_.largestBatch};
         slots_.resize((runners_.size() + 1) * settings_.largestBatch + 1);
     }
 
@@ -92,14 +94,10 @@ public:
     }
 
 private:
-    struct Slot {
-        Mat pinned;
-        UMat onDevice;
-    };
-
     struct Waiting {
-        Slot slot;
-        Frame frame; // within it, or within one of the next two
+        UMat slot;
+        Frame frame; // within it, or within one of the next three
+        Mat packed;
         Mat lentOnHost;
         UMat lentOnDevice;
         std::promise<Detections> result;
@@ -110,10 +108,10 @@ private:
             return false;
         const bool needsCopy = !isLent || !given.isContinuous();
         if (needsCopy)
-            given.copyTo(waiting.slot.onDevice);
-        std::optional<BufferPart> memory = memoryOf(*device_, needsCopy ? waiting.slot.onDevice : given, ACCESS_READ);
+            given.copyTo(waiting.slot);
+        std::optional<BufferPart> memory = memoryOf(*device_, needsCopy ? waiting.slot : given, ACCESS_READ);
         if (!memory) {
-            waiting.slot.onDevice.release();
+            waiting.slot.release();
             return false;
         }
         awaitOpenCv();
@@ -127,11 +125,12 @@ private:
             waiting.lentOnHost = given;
             return waiting.frame.leaveOnHost(given.data);
         }
-        Mat& pinned = waiting.slot.pinned;
-        pinned.allocator = allocator_;
-        if (pinned.total() < waiting.frame.bytes())
-            pinned.create(1, static_cast<int>(waiting.frame.bytes()), CV_8U);
-        waiting.frame.pack(given, pinned.data, crew_);
+        Lock lock(mutex_);
+        waiting.packed = trays_.take(waiting.frame.deviceBytes());
+        // While the device has work, a quicker copy gains nothing, and waking helpers slows the others.
+        const bool isUrgent = running_ == 0;
+        lock.unlock();
+        waiting.frame.pack(given, waiting.packed.data, crew_, isUrgent);
     }
 
     // Returns with the lock held.
@@ -252,14 +251,14 @@ private:
     std::vector<std::unique_ptr<FrameRunner>> runners_;
     const Device* device_ = nullptr;
     bool readsHostMemory_ = false;
-    MatAllocator* allocator_ = nullptr;
     Crew crew_;
 
     std::mutex mutex_;
     std::condition_variable room_; // a slot or a runner has come free
     std::condition_variable work_;
     std::deque<FrameRunner*> idle_;
-    std::vector<Slot> slots_;
+    std::vector<UMat> slots_; // one for each frame that may still come, with memory if it has held a UMat
+    FrameTrays trays_;
     std::deque<Waiting> line_;
     std::vector<std::thread> workers_;
     int running_ = 0;   // batches

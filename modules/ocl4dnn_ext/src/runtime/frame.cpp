@@ -113,19 +113,20 @@ void Frame::visitPackedRow(const Mat& whole, int packed, const Visitor& visit) c
     }
 }
 
-void Frame::pack(const Mat& source, uchar* memory, Crew& crew) {
-    constexpr int pieceRows = 16;
+void Frame::pack(const Mat& source, uchar* memory, Crew& crew, bool isUrgent) {
     pixels_ = memory;
     const int rows = layout_.rowsPerLine > 0 ? layout_.rowsPerLine * layout_.fittedHeight
                                              : static_cast<int>(bytes_ / layout_.width / layout_.channels);
     const auto copy = [&](const uchar* row, size_t offset, size_t length) {
         copyBytes(memory + offset, row, length, Reading::ByDevice);
     };
-    crew.share(divideRoundingUp(rows, pieceRows), bytes_, [&](size_t piece) {
+    constexpr int pieceRows = 16;
+    const auto copyPiece = [&](size_t piece) {
         const int first = static_cast<int>(piece) * pieceRows;
         for (int row = first; row < std::min(first + pieceRows, rows); ++row)
             visitPackedRow(source, row, copy);
-    });
+    };
+    crew.share(divideRoundingUp(rows, pieceRows), isUrgent ? bytes_ : 0, copyPiece);
 }
 
 void Frame::leaveOnHost(const uchar* whole) {

@@ -25,8 +25,9 @@ public:
     // With the gap that keeps the next frame aligned.
     size_t deviceBytes() const;
 
-    // Copies what the resizing reads to `memory`, which has room for bytes() and must outlive this.
-    void pack(const Mat& source, uchar* memory, Crew& crew);
+    // Copies what the resizing reads to `memory`, which has room for bytes() and must outlive this. Only an
+    // urgent copy wakes the crew.
+    void pack(const Mat& source, uchar* memory, Crew& crew, bool isUrgent = false);
     const uchar* pixels() const { return pixels_; }
 
     // In place of pack(), for a whole, dense frame that stays as it is for as long as this is used.

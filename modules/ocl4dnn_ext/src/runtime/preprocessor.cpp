@@ -4,6 +4,9 @@
 #include "device/host_buffer.hpp"
 #include "device/second_chance.hpp"
 
+#include <numeric>
+#include <utility>
+
 namespace cv::ocl4dnn_ext {
 
 ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits) {
@@ -77,20 +80,38 @@ void Preprocessor::enqueue(const std::vector<Frame>& frames, int batch, Queue& q
         return;
     }
 
+    const std::vector<size_t> starts = gather(frames, queue);
+    for (size_t image = 0; image < layouts.size(); ++image)
+        layouts[image].offset = static_cast<int>(starts[std::min(image, frames.size() - 1)]);
+    launch(layouts, pixels_, queue, arena, offset);
+}
+
+// Brings the frames into pixels_, and says where each starts. Neighbours on the host share an upload.
+std::vector<size_t> Preprocessor::gather(const std::vector<Frame>& frames, Queue& queue) {
+    std::vector<size_t> order(frames.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(),
+              [&](size_t a, size_t b) { return std::less<>()(frames[a].pixels(), frames[b].pixels()); });
+    std::vector<size_t> starts(frames.size());
     size_t bytes = 0;
-    for (size_t image = 0; image < frames.size(); bytes += frames[image++].deviceBytes())
-        for (size_t repeat = image; repeat < layouts.size(); ++repeat)
-            layouts[repeat].offset = static_cast<int>(bytes);
+    for (const size_t image : order)
+        starts[image] = std::exchange(bytes, bytes + frames[image].deviceBytes());
     if (pixels_.bytes < bytes)
         pixels_ = target_.device.allocate(bytes);
-    for (size_t image = 0; image < frames.size(); ++image) {
-        const Frame& frame = frames[image];
-        if (frame.onDevice())
-            queue.copy(*frame.onDevice(), pixels_, layouts[image].offset);
+
+    const auto areApart = [&](size_t a, size_t b) {
+        return frames[a].onDevice() || frames[a].pixels() + frames[a].deviceBytes() != frames[b].pixels();
+    };
+    for (auto first = order.begin(); first != order.end();) {
+        const auto last = std::min(std::adjacent_find(first, order.end(), areApart), order.end() - 1);
+        if (const Frame& frame = frames[*first]; frame.onDevice())
+            queue.copy(*frame.onDevice(), pixels_, starts[*first]);
         else
-            queue.write(pixels_, layouts[image].offset, frame.bytes(), frame.pixels());
+            queue.write(pixels_, starts[*first], starts[*last] + frames[*last].bytes() - starts[*first],
+                        frame.pixels());
+        first = last + 1;
     }
-    launch(layouts, pixels_, queue, arena, offset);
+    return starts;
 }
 
 void Preprocessor::launch(const std::vector<FrameLayout>& layouts, const Buffer& pixels, Queue& queue,

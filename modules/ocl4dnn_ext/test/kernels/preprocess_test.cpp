@@ -1,7 +1,8 @@
 #include "harness.hpp"
 
+#include "api/frame_trays.hpp"
 #include "compiler/launch.hpp"
-#include "runtime/frame.hpp"
+#include "runtime/preprocessor.hpp"
 
 #include <opencv2/imgproc.hpp>
 
@@ -91,6 +92,50 @@ TEST(Preprocessing, CopiesOnlyTheRowsThatItReads) {
     EXPECT_EQ(Frame({1920, 1620}, 1, settings).bytes(), 2 * 360 * 1920);
     EXPECT_EQ(Frame({3840, 2160}, 3, settings).bytes(), 2 * 360 * 3840 * 3);
     EXPECT_EQ(Frame({1280, 1080}, 1, settings).bytes(), 1280 * 1080);
+}
+
+TEST(Preprocessing, UploadsNeighboursInAnyOrder) {
+    Target target(native().device, native().families, {}, false);
+    target.traits.sharesHostMemory = false;
+    const DetectorSettings settings = settingsFor({17, 13});
+    Preprocessor preprocessor(settings, target);
+    ASSERT_EQ(preprocessor.fallbackReason(), "");
+    FrameTrays trays(nullptr, 5);
+    std::vector<Mat> rooms;
+    std::vector<Frame> packed;
+    Crew crew;
+    for (const int width : {30, 25, 21, 29, 20, 28, 27}) {
+        const Mat source = noise({width, 20}, FRAME_GREY);
+        Frame& frame = packed.emplace_back(source.size(), source.channels(), settings);
+        frame.pack(source, rooms.emplace_back(trays.take(frame.deviceBytes())).data, crew);
+    }
+    const std::vector<Frame> frames{packed[6], packed[1], packed[4], packed[0], packed[3]};
+    constexpr int batch = 8;
+    const Feed feed = preprocessor.feedOf(frames, batch);
+    std::vector<float> expected(size_t{batch} * 3 * settings.size.area());
+    std::vector<float> actual(expected.size());
+    feed.toHost(expected.data());
+    const Buffer input = target.device.allocate(actual.size() * sizeof(float));
+    Queue queue(target.device);
+    feed.toDevice(queue, input, 0);
+    queue.read(input, 0, input.bytes, actual.data());
+    queue.finish();
+    EXPECT_LE(norm(actual, expected, NORM_INF), 1);
+}
+
+TEST(FrameTrays, LayFramesInARowAndReuseOnlyWhatWasReleased) {
+    FrameTrays trays(nullptr, 2);
+    Mat first = trays.take(256);
+    const uchar* start = first.data;
+    Mat second = trays.take(256);
+    EXPECT_EQ(second.data, start + 256);
+    first.release();
+    const Mat third = trays.take(256);
+    EXPECT_NE(third.u, second.u);
+    second.release();
+    const Mat fourth = trays.take(256);
+    EXPECT_EQ(trays.take(256).data, start);
+    EXPECT_EQ(trays.take(5000).total(), 5000);
 }
 
 TEST(Divisor, IsExactUpToTheLargestIndex) {
