@@ -289,22 +289,23 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
 #define LOAD_WEIGHTS(fragments) loadPackedWeights(&fragments, weights, weightStarts, cursor)
 #define LOAD_INPUTS(fragments)                                                                                         \
     loadInputs(&fragments, source, arena, filter, problem, tile, firstBlock, origins, &cursor)
+    // The first weights come during the wait.
     Fragments even;
-#if FUSED_DEPTHWISE || SLOT_QUADS > 1
-    // Filtering keeps enough loads in flight, and needs the registers. So do Intel's large fragments.
+    LOAD_WEIGHTS(even);
     AWAIT_INPUTS;
+#if !INPUT_HALF || FUSED_DEPTHWISE || SLOT_QUADS > 1
+    // Splitting floats, filtering and Intel's large fragments each leave no registers for a second set.
     *early = earlyInputs(source, arena, problem, tile);
 #pragma unroll 1
     for (int turn = turnsOf(problem); turn > 0; --turn) {
-        LOAD_WEIGHTS(even);
         LOAD_INPUTS(even);
         multiply(subgroups, sums, &even);
+        if (turn > 1)
+            LOAD_WEIGHTS(even);
     }
 #else
-    // Two sets of registers take turns at being loaded and multiplied. The first weights come during the wait.
+    // Two sets of registers take turns at being loaded and multiplied.
     Fragments odd;
-    LOAD_WEIGHTS(even);
-    AWAIT_INPUTS;
     LOAD_INPUTS(even);
     *early = earlyInputs(source, arena, problem, tile);
 #pragma unroll 1
