@@ -14,11 +14,11 @@ constexpr const char* stubType = "Ocl4dnnStub";
 std::atomic<bool> hasMadeANet = false;
 
 // What a stub is beside a layer.
-struct Link {
-    explicit Link(std::vector<Mat>& blobs) : lent(blobs) {}
-    Link(const Link&) = delete;
-    Link& operator=(const Link&) = delete;
-    virtual ~Link() { all->clear(); }
+struct StubCore {
+    explicit StubCore(std::vector<Mat>& blobs) : lent(blobs) {}
+    StubCore(const StubCore&) = delete;
+    StubCore& operator=(const StubCore&) = delete;
+    virtual ~StubCore() { all->clear(); }
 
     virtual void passOnChanges() = 0;
 
@@ -29,7 +29,7 @@ struct Link {
     }
 
     void passOnAllChanges() const {
-        for (Link* stub : *all)
+        for (StubCore* stub : *all)
             stub->passOnChanges();
     }
 
@@ -39,7 +39,7 @@ struct Link {
     std::vector<size_t> placesOfInputs;
     size_t connectedPorts = 0;
     LentBlobs lent;
-    std::shared_ptr<std::vector<Link*>> all = std::make_shared<std::vector<Link*>>();
+    std::shared_ptr<std::vector<StubCore*>> all = std::make_shared<std::vector<StubCore*>>();
 };
 
 void copyOut(const Mat& result, int type, OutputArrayOfArrays outputs, int port, bool mayReplace) {
@@ -67,9 +67,9 @@ void copyOut(const Mat& result, int type, OutputArrayOfArrays outputs, int port,
 }
 
 template <typename Base>
-class Stub : public Base, public Link {
+class Stub : public Base, public StubCore {
 public:
-    Stub() : Link(this->blobs) {}
+    Stub() : StubCore(this->blobs) {}
 
     bool getMemoryShapes(const std::vector<MatShape>& from, int /*requiredOutputs*/, std::vector<MatShape>& to,
                          std::vector<MatShape>& /*internals*/) const override {
@@ -136,7 +136,7 @@ public:
 
     // OpenCV then passes over the next one in every frame, which saves a tenth of a small network's time.
     bool tryFuse(Ptr<dnn::Layer>& next) override {
-        const auto* stub = dynamic_cast<const Link*>(next.get());
+        const auto* stub = dynamic_cast<const StubCore*>(next.get());
         return stub && stub->session == session && session->isIdle(id) && session->isIdle(stub->id);
     }
 
@@ -188,7 +188,7 @@ Ptr<dnn::Layer> createStub(dnn::LayerParams& parameters) {
     return region;
 }
 
-Link& addStub(dnn::Net& net, const ModelLayer& layer, const dnn::Net* original) {
+StubCore& addStub(dnn::Net& net, const ModelLayer& layer, const dnn::Net* original) {
     [[maybe_unused]] static const bool isRegistered = (dnn::LayerFactory::registerLayer(stubType, createStub), true);
     const int id = NetState(net).layerCount();
     dnn::LayerParams parameters;
@@ -205,14 +205,14 @@ Link& addStub(dnn::Net& net, const ModelLayer& layer, const dnn::Net* original) 
     state.parameters.type = state.type = original ? NetState(*original).layer(id).type : layer.type;
     state.parameters.blobs = layer.blobs;
 
-    auto& link = dynamic_cast<Link&>(*stub);
-    link.id = id;
-    link.lent.lend(layer.blobs);
-    return link;
+    auto& core = dynamic_cast<StubCore&>(*stub);
+    core.id = id;
+    core.lent.lend(layer.blobs);
+    return core;
 }
 
 // A stub that reads an input is connected to all of them, since the model is sized as a whole.
-void connect(dnn::Net& net, const Reader& model, const std::vector<Link*>& stubs, Link& stub) {
+void connect(dnn::Net& net, const Reader& model, const std::vector<StubCore*>& stubs, StubCore& stub) {
     std::vector<Pin> pins = model.layer(stub.id).inputs;
     const bool readsInputs = std::any_of(pins.begin(), pins.end(), [](const Pin& pin) { return pin.layer == 0; });
     for (int port = 0; readsInputs && port < static_cast<int>(model.inputs().size()); ++port) {
@@ -253,10 +253,10 @@ dnn::Net makeStubNet(const std::shared_ptr<Session>& session, const dnn::Net* or
     else
         declareInputs(model.inputs(), net);
     session->attach(net);
-    const auto stubs = std::make_shared<std::vector<Link*>>();
+    const auto stubs = std::make_shared<std::vector<StubCore*>>();
     std::vector<int> outputs;
     for (int id = 1; id <= last; ++id) {
-        Link& stub = *stubs->emplace_back(&addStub(net, model.layer(id), original));
+        StubCore& stub = *stubs->emplace_back(&addStub(net, model.layer(id), original));
         stub.session = session;
         stub.all = stubs;
         connect(net, model, *stubs, stub);
@@ -283,7 +283,8 @@ std::unique_ptr<Reader> modelOf(dnn::Net& net) {
 }
 
 std::shared_ptr<Session> sessionOf(const dnn::Net& net) {
-    const Link* first = net.empty() || hidesItsLayers(net) ? nullptr : dynamic_cast<Link*>(net.getLayer(1).get());
+    const StubCore* first =
+        net.empty() || hidesItsLayers(net) ? nullptr : dynamic_cast<StubCore*>(net.getLayer(1).get());
     if (!first)
         return nullptr;
     first->passOnAllChanges();
@@ -293,7 +294,7 @@ std::shared_ptr<Session> sessionOf(const dnn::Net& net) {
 Session* glanceAtSession(const dnn::Net& net) {
     if (!hasMadeANet || hidesItsLayers(net) || NetState(net).layerCount() < 2)
         return nullptr;
-    const auto* first = dynamic_cast<Link*>(instanceOf(net, 1));
+    const auto* first = dynamic_cast<StubCore*>(instanceOf(net, 1));
     return first ? first->session.get() : nullptr;
 }
 

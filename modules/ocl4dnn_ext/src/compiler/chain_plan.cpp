@@ -13,6 +13,8 @@ namespace {
 
 static_assert(COUNTER_WORDS * sizeof(int) == chainCounterBytes);
 
+constexpr size_t quadBytes = 16;
+
 int requiredWidthOf(const Link& link) {
     const Defines& defines = link.part.program.defines;
     return defines[defines["LANES_REQUIRED_SIZE"] != 0 ? "LANES" : "REQUIRED_WIDTH"];
@@ -43,6 +45,7 @@ public:
         constexpr std::string_view fences[] = {"", "CHAIN_NVIDIA", "CHAIN_AMD", "CHAIN_SCOPED", "CHAIN_COHERENT"};
         plan_.defines = {{"CHAIN_SIZE", groupSize_},
                          {"CHAIN_QUADS", static_cast<int>(usedQuads_)},
+                         {"TABLE_QUADS", static_cast<int>(padTablesForLocalMemory())},
                          {"CHAIN_WIDTH", width_},
                          {fences[static_cast<int>(traits_.fence)], 1}};
         return std::move(plan_);
@@ -64,18 +67,36 @@ private:
         return std::max(traits_.computeUnits * std::min(groupSize_, traits_.unit.workItems) / groupSize_, 1);
     }
 
+    size_t spareQuads() const {
+        constexpr size_t chainsOwnBytes = 1024;
+        return (std::max<size_t>(traits_.localBytes, chainsOwnBytes) - chainsOwnBytes) / quadBytes;
+    }
+
+    // NVIDIA's cards read constant arguments through the cache that every wait empties, so each stage would begin with
+    // several round trips. Returns the tables' quads, or zero if they are to stay where they are.
+    size_t padTablesForLocalMemory() {
+        size_t quads = 0;
+        for (const Chain& chain : plan_.chains)
+            quads = std::max(quads, roundUp<size_t>(divideRoundingUp(chain.table.size(), quadBytes), groupSize_));
+        // A CPU has chains only to test them.
+        const bool gains = traits_.fence == DeviceFence::Nvidia || traits_.fence == DeviceFence::Coherent;
+        if (!gains || usedQuads_ + quads > spareQuads())
+            return 0;
+        for (Chain& chain : plan_.chains)
+            chain.table.resize(quads * quadBytes);
+        return quads;
+    }
+
     // How many of the link's work-groups fit side by side in one of the chain's.
     int slotsFor(const Link& link) const {
         constexpr int nvidiaBarriers = 15;
-        constexpr size_t chainsOwnBytes = 1024;
         const int size = link.part.program.defines["GROUP_SIZE"];
         if (link.registers == 0 || groupSize_ % size != 0 || size % traits_.unit.issueWidth != 0)
             return 0;
         const int slots = groupSize_ / size;
         if (link.part.localQuads == 0)
             return slots;
-        const size_t spareBytes = std::max<size_t>(traits_.localBytes, chainsOwnBytes) - chainsOwnBytes;
-        const auto fitting = static_cast<int>(spareBytes / 16 / link.part.localQuads);
+        const auto fitting = static_cast<int>(spareQuads() / link.part.localQuads);
         return std::min({slots, fitting, traits_.fence == DeviceFence::Nvidia ? nvidiaBarriers : slots == 1 ? 1 : 0});
     }
 
@@ -95,7 +116,7 @@ private:
     // Within a frame the weights are far off in memory. Each work-item of the stage before asks for one line at most.
     void prefetchIn(Stage& stage, const Stage& next, const Link& nextLink) const {
         stage.nextBuffer = next.firstBuffer;
-        stage.nextLines = nextLink.buffers.empty() ? 0 : static_cast<int>(nextLink.buffers[0].bytes / LINE_BYTES);
+        stage.nextLines = static_cast<int>(nextLink.weightBytes / LINE_BYTES);
         stage.linesPerTicket = std::min(divideRoundingUp(stage.nextLines, stage.ticketsPerRepeat), groupSize_);
     }
 
@@ -158,6 +179,7 @@ Link::Link(const Launch& launch, const std::vector<KernelArgument>& bound)
             table = data->contents();
         } else if (data) {
             part.parameters.push_back({Kind::Buffer});
+            weightBytes = buffers.empty() ? data->bytes : weightBytes;
             buffers.push_back(std::get<Buffer>(bound[index]));
         } else {
             part.parameters.push_back({Kind::Arena});
@@ -168,7 +190,7 @@ Link::Link(const Launch& launch, const std::vector<KernelArgument>& bound)
 
 void Link::learnLocalMemory(const Device& device, const Kernel& kernel) {
     if (const size_t bytes = registers > 0 ? device.localBytesOf(kernel) : 0; bytes > sizeof(float) * 4)
-        part.localQuads = divideRoundingUp<size_t>(bytes, 16);
+        part.localQuads = divideRoundingUp(bytes, quadBytes);
 }
 
 std::vector<KernelArgument> Chain::arguments(const Buffer& counters, const Buffer& uploadedTable) const {

@@ -20,6 +20,7 @@ struct Link {
     int repeats = 1;
     int registers = 0; // as a Launch's
     std::vector<Buffer> buffers;
+    size_t weightBytes = 0; // in the first of those
     Bytes values;
 };
 

@@ -43,7 +43,7 @@ struct Launch {
     int parts = 1;
     bool readsItsNumber = false; // from its global offset, so it cannot have parts
     // About how many a work-item needs. If it is set, the launch may become a stage of a chain: its kernel must then
-    // take a table that holds no weights in constant memory, and have barriers only if it has local memory.
+    // take a table that holds no weights as a TABLE, and have barriers only if it has local memory.
     int registers = 0;
 
     Launch&& chainable(int neededRegisters = 64) && {

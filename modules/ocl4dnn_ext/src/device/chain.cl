@@ -7,23 +7,32 @@
 // chain_source.cpp puts chain_stage.h and the stages' programs ahead of this file.
 // Defines:
 //   CHAIN_QUADS  of local memory
+//   TABLE_QUADS  if set, the table is that long, and is first copied to local memory
 //   CHAIN_WIDTH  the subgroups' width, where it must be declared
 //   BUFFER_PARAMETERS, LIST_BUFFERS and RUN_PART, from chain_source.cpp, and those of chain_stage.h
 #if CHAIN_WIDTH
 __attribute__((intel_reqd_sub_group_size(CHAIN_WIDTH)))
 #endif
 __kernel __attribute__((reqd_work_group_size(CHAIN_SIZE, 1, 1))) void
-chain(__global float* arena, volatile __global int* counters, __constant ChainTable* table, BUFFER_PARAMETERS) {
+chain(__global float* arena, volatile __global int* counters, __constant uint4* given, BUFFER_PARAMETERS) {
     __local uint4 memory[CHAIN_QUADS];
     ChainBuffer __local buffers[MOST_CHAIN_BUFFERS];
     __local int board;
-    __constant int* allValues = (__constant int*)(table + 1);
     int drawn = 0;
     if (chainItem() == DRAWER)
         drawn = increment(counters + TICKETS_DRAWN);
     if (chainItem() == 0) {
         LIST_BUFFERS
     }
+#if TABLE_QUADS
+    __local uint4 copy[TABLE_QUADS];
+    for (int first = 0; first < TABLE_QUADS; first += CHAIN_SIZE)
+        copy[first + chainItem()] = given[first + chainItem()];
+    TABLE ChainTable* table = (TABLE ChainTable*)copy;
+#else
+    TABLE ChainTable* table = (TABLE ChainTable*)given;
+#endif
+    TABLE int* allValues = (TABLE int*)(table + 1);
 
     int number = 0;
     for (bool isAwaited = false;;) {

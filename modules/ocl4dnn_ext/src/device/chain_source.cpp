@@ -50,8 +50,8 @@ public:
         awaitsByItself_ = source.find("AWAIT_INPUTS;") != std::string::npos;
         writeCaller();
         // These are chain_stage.h's, though common.h may define them too.
-        macros_.erase("get_group_id");
-        macros_.erase("AWAIT_INPUTS");
+        for (const char* shared : {"get_group_id", "AWAIT_INPUTS", "TABLE"})
+            macros_.erase(shared);
         for (const std::string& macro : macros_)
             text_ += "#undef " + macro + "\n";
     }
@@ -134,15 +134,15 @@ private:
             if (kind == Kind::Value)
                 types += "typedef a" + number + ", Type" + number + "; ";
             call += kind == Kind::Arena    ? ", here.arena"
-                    : kind == Kind::Buffer ? ", buffers[" + to_string(buffers++) + "]"
-                    : kind == Kind::Table  ? ", (__constant void*)(values + " + to_string(valueWords) + ")"
-                                           : ", *(__constant Type" + number + "*)(values + " + to_string(word) + ")";
+                    : kind == Kind::Buffer ? ", (__global void*)buffers[" + to_string(buffers++) + "]"
+                    : kind == Kind::Table  ? ", (TABLE void*)(values + " + to_string(valueWords) + ")"
+                                           : ", *(TABLE Type" + number + "*)(values + " + to_string(word) + ")";
             word += words;
         }
         define("CALL_EACH(" + numbered("a", index) + ")", "{ " + types + call + "); }");
         define("CALL(list)", "CALL_EACH list");
         text_ += "INLINE void run" + suffix_ +
-                 "(Here here, int groups, ChainBuffer __local* buffers, __constant int* values) {\n"
+                 "(Here here, int groups, ChainBuffer __local* buffers, TABLE int* values) {\n"
                  "const int slot = GROUP_SIZE < CHAIN_SIZE ? here.item / GROUP_SIZE : 0;\n"
                  "const bool isIdle = GROUP_SIZE < CHAIN_SIZE && slot >= groups;\n"
                  "here.group += slot;\n"

@@ -6,7 +6,7 @@
 namespace cv::ocl4dnn_ext {
 
 struct ChainPart {
-    // A Table is passed as a pointer to constant memory. It comes after all the stage's Values, whatever its place.
+    // A Table is passed as a pointer. It comes after all the stage's Values, whatever its place.
     enum class Kind : std::uint8_t { Arena, Buffer, Value, Table };
 
     struct Parameter {

@@ -27,6 +27,12 @@
 #define MOST_POLLS (1 << 17)
 #endif
 
+#if TABLE_QUADS
+#define TABLE const __local
+#else
+#define TABLE __constant
+#endif
+
 typedef const __global float* ChainBuffer;
 
 // A work-item's part in one ticket.
@@ -100,6 +106,7 @@ CHAIN_INLINE void awaitEarlierStages(Here here) {
         // The host runs such a frame again, so nobody else need wait.
         if (polls == MOST_POLLS) {
             *here.arena = STATUS_STALLED;
+            deviceFence(); // a later stage may deliver the status
             atomic_or(here.counters + TICKETS_DONE, 1 << 30);
         }
 #if !CHAIN_NVIDIA

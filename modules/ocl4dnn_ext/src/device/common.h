@@ -35,6 +35,11 @@
 #define AWAIT_INPUTS
 #endif
 
+// The address space of a small table among the arguments, which a chain may choose.
+#ifndef TABLE
+#define TABLE __constant
+#endif
+
 #ifndef VECTOR
 #define VECTOR 1
 #endif

@@ -2,10 +2,10 @@
 // the host sees what it wrote.
 #include "device/common.h"
 
-KERNEL deliver(const __global uint4* arena, __global uint4* mailbox, int quads, uint stamp) {
+KERNEL deliver(SOURCE source, __global uint4* mailbox, int quads) {
 #pragma unroll 4
     for (int i = get_local_id(0); i < quads; i += GROUP_SIZE)
-        mailbox[1 + i] = arena[i];
+        mailbox[1 + i] = ((const __global uint4*)source)[i];
     if (get_local_id(0) == 0)
-        mailbox[0] = stamp;
+        mailbox[0] = 1;
 }

@@ -85,7 +85,8 @@ public:
         if (workspace_.occupant != this)
             moveIn();
         delivery_ = delivery;
-        launchAndDeliver(inputs, [&] { return runsOnDeviceAlone_ ? launches_.launchFrame(arena()) : launchSteps(); });
+        launchAndDeliver(
+            inputs, [&] { return runsOnDeviceAlone_ ? launches_.launchFrame(arena(), wantedBytes()) : launchSteps(); });
     }
 
     FrameStatus finish() override {
@@ -129,7 +130,7 @@ public:
         if (workspace_.occupant == this && runsOnDeviceAlone_ && target_.traits.fence != DeviceFence::None) {
             // A trial leaves the outputs unfinished, and the program may hold them.
             launchAndDeliver({}, [&] {
-                launches_.settle(arena());
+                launches_.settle(arena(), wantedBytes());
                 launchSteps();
             });
             awaitStatus();
@@ -194,11 +195,14 @@ private:
                 queue_.copy({arena(), outputStarts_[output], destination.bytes}, destination.buffer,
                             destination.offset);
         });
-        const size_t few = delivery_.firstOnHost;
-        exchange().takeBack(delivery_.reachesHost ? layout_.resultBytes
-                            : few > 0             ? outputStarts_.at(few)
-                                                  : sizeof(float));
+        exchange().takeBack(wantedBytes());
         queue_.flush();
+    }
+
+    // Of the results, by the host.
+    size_t wantedBytes() const {
+        const size_t few = delivery_.firstOnHost;
+        return delivery_.reachesHost ? layout_.resultBytes : few > 0 ? outputStarts_.at(few) : sizeof(float);
     }
 
     // Leaves the arena ready for another frame.
@@ -306,7 +310,7 @@ private:
     std::vector<size_t> outputStarts_;
     Bytes constants_;
     std::vector<Step> steps_;
-    LaunchList launches_{target_, queue_};
+    LaunchList launches_{target_, queue_, workspace_.mailbox()};
     bool runsOnDeviceAlone_ = true;
     Delivery delivery_;  // of the frame that is running
     int generation_ = 0; // of the arena that the kernels point to

@@ -41,6 +41,7 @@ public:
     }
 
     void handOver(const std::vector<Feed>& feeds) override {
+        mailbox_.clear();
         std::map<size_t, size_t> sent = std::exchange(sentBytes_, {});
         for (size_t index = 0; index < feeds.size(); ++index) {
             if (feeds[index].wasSentAhead && sent[index] == layout_.inputs[index].bytes)

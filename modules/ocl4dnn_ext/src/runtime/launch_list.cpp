@@ -26,6 +26,7 @@ constexpr std::uint32_t unwritten = ~0U;
 // What the other thread leaves.
 struct LaunchList::Built {
     ChainPlan plan;
+    size_t mailedBytes = 0;
     std::vector<Kernel> kernels;
     std::string fault;
 };
@@ -37,7 +38,7 @@ void LaunchList::add(const Recipe& recipe, const Buffer& arena, const std::vecto
         return;
     for (const Launch& launch : recipe.launches) {
         links_.emplace_back(launch, target_.argumentsOf(launch));
-        written_.push_back(written);
+        written_.push_back({written, size()});
     }
 }
 
@@ -48,17 +49,18 @@ void LaunchList::moveTo(const Buffer& arena) {
         setArena(chain.kernel, arena);
 }
 
-void LaunchList::launchFrame(const Buffer& arena) {
+void LaunchList::launchFrame(const Buffer& arena, size_t resultBytes) {
     if (!links_.empty() && ++frames_ == framesBeforeChains)
-        startBuilding();
+        startBuilding(arena, resultBytes);
     if (built_ && Errands::hasEnded(building_))
         adopt(arena);
     launch(chains_, size());
+    mailbox_.expect(hasChains() ? chains_.back().mailedBytes : 0);
 }
 
-void LaunchList::settle(const Buffer& arena) {
+void LaunchList::settle(const Buffer& arena, size_t resultBytes) {
     if (!links_.empty())
-        startBuilding();
+        startBuilding(arena, resultBytes);
     if (built_)
         adopt(arena);
 }
@@ -77,11 +79,13 @@ void LaunchList::launch(const Chains& chains, size_t end) {
     launchSeparately(next, end);
 }
 
-void LaunchList::startBuilding() {
+void LaunchList::startBuilding(const Buffer& arena, size_t resultBytes) {
     std::vector<Link> links = std::exchange(links_, {});
     for (size_t index = 0; index < links.size(); ++index)
         links[index].learnLocalMemory(target_.device, kernels_[index]);
-    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits)});
+    if (std::optional<Link> delivery = mailbox_.linkFor(arena, resultBytes))
+        links.push_back(std::move(*delivery));
+    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits), resultBytes});
     if (built->plan.chains.empty())
         return;
     counters_ = target_.device.allocate(chainCounterBytes);
@@ -118,7 +122,10 @@ void LaunchList::adopt(const Buffer& arena) {
     for (size_t index = 0; index < built->kernels.size(); ++index) {
         const Chain& chain = built->plan.chains[index];
         Chains tried = kept;
-        tried.push_back({chain.firstLink, chain.endLink, chain.savedLaunches, built->kernels[index]});
+        // The delivery is none of the plan's launches.
+        const bool mails = chain.endLink > size();
+        tried.push_back({chain.firstLink, chain.endLink - mails, chain.savedLaunches - mails,
+                         mails ? built->mailedBytes : 0, built->kernels[index]});
         setArena(tried.back().kernel, arena);
         if (const Bytes results = resultsOf(tried, tried.back(), arena);
             results != resultsOf(kept, tried.back(), arena)) {
@@ -143,11 +150,11 @@ void LaunchList::adopt(const Buffer& arena) {
     queue_.fill(arena, 0, sizeof(float), 0); // the status word
 }
 
-// Runs the frame up to the end of `tried`, and gives the status and all that those links write.
+// Runs the frame up to the end of the last recipe in `tried`, and gives the status and all that its recipes write.
 Bytes LaunchList::resultsOf(const Chains& chains, const BoundChain& tried, const Buffer& arena) {
     std::vector<ByteRange> ranges;
     for (size_t index = tried.first; index < tried.end; ++index)
-        ranges.insert(ranges.end(), written_[index].begin(), written_[index].end());
+        ranges.insert(ranges.end(), written_[index].ranges.begin(), written_[index].ranges.end());
     ranges = merged(std::move(ranges));
     size_t bytes = sizeof(float);
     for (const ByteRange& range : ranges) {
@@ -155,7 +162,7 @@ Bytes LaunchList::resultsOf(const Chains& chains, const BoundChain& tried, const
         bytes += range.bytes;
     }
     queue_.fill(arena, 0, sizeof(float), 0);
-    launch(chains, tried.end);
+    launch(chains, written_[tried.end - 1].end);
     Bytes results(bytes);
     ranges.push_back({0, sizeof(float)});
     for (const ByteRange& range : ranges)

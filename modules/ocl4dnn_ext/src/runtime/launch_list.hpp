@@ -10,8 +10,8 @@ namespace cv::ocl4dnn_ext {
 
 class LaunchList {
 public:
-    // Both must outlive this.
-    LaunchList(Target& target, Queue& queue) : target_(target), queue_(queue) {}
+    // All must outlive this.
+    LaunchList(Target& target, Queue& queue, Mailbox& mailbox) : target_(target), queue_(queue), mailbox_(mailbox) {}
 
     // Binds the recipe's launches behind the others. All that they write for later ones lies in `written`.
     void add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written);
@@ -19,10 +19,11 @@ public:
     const Kernel& operator[](size_t index) const { return kernels_[index]; }
     void moveTo(const Buffer& arena);
 
-    // The arena must hold the frame's inputs, with which new chains are tried first.
-    void launchFrame(const Buffer& arena);
+    // The arena must hold the frame's inputs, with which new chains are tried first. A chain that ends the frame
+    // also mails the results.
+    void launchFrame(const Buffer& arena, size_t resultBytes);
     // Builds and tries the chains now, on the same terms.
-    void settle(const Buffer& arena);
+    void settle(const Buffer& arena, size_t resultBytes);
     // Launches those in [first, end), each by itself.
     void launchSeparately(size_t first, size_t end);
 
@@ -39,12 +40,18 @@ private:
         size_t first = 0;
         size_t end = 0;
         int savedLaunches = 0;
+        size_t mailedBytes = 0;
         Kernel kernel;
+    };
+    // What a launch's recipe leaves for later ones, once all its launches before `end` have run.
+    struct Written {
+        std::vector<ByteRange> ranges;
+        size_t end = 0;
     };
     struct Built;
     using Chains = std::vector<BoundChain>;
 
-    void startBuilding();
+    void startBuilding(const Buffer& arena, size_t resultBytes);
     void adopt(const Buffer& arena);
     void launch(const Chains& chains, size_t end);
     Bytes resultsOf(const Chains& chains, const BoundChain& tried, const Buffer& arena);
@@ -52,9 +59,10 @@ private:
 
     Target& target_;
     Queue& queue_;
+    Mailbox& mailbox_;
     std::vector<Kernel> kernels_;
     std::vector<Link> links_; // until the chains are planned
-    std::vector<std::vector<ByteRange>> written_;
+    std::vector<Written> written_;
     int frames_ = 0;
     std::shared_future<void> building_;
     std::shared_ptr<Built> built_;

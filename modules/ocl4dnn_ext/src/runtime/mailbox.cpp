@@ -4,8 +4,8 @@
 #include "compiler/launch.hpp"
 #include "device/pinned_memory.hpp"
 
-#include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -16,56 +16,84 @@ constexpr size_t mostBytes = 32 << 10;
 // A Net that is run once or twice is not worth a program.
 constexpr int sendsBeforeOpening = 8;
 
+bool fits(const Buffer& arena, size_t bytes) {
+    return bytes <= mostBytes && roundUp(bytes, quadBytes) <= arena.bytes;
+}
+
+ProgramSource program() {
+    return {"deliver", {{"GROUP_SIZE", 256}}};
+}
+
+void warnOf(const std::exception& error) {
+    logWarningOnce("small results are read, since no kernel can deliver them: " + std::string(error.what()));
+}
+
 } // namespace
 
 struct Mailbox::Parts {
-    void make(Target& target) {
-        try {
-            box = newMappedBuffer(target.device, quadBytes + mostBytes);
-            if (!box.memory)
-                return;
-            std::memset(box.memory.get(), 0, quadBytes);
-            kernel = target.device.makeKernel({"deliver", {{"GROUP_SIZE", 256}}}, target.programs, 1, {});
-        } catch (const std::exception& error) {
-            logWarningOnce("small results are read, since no kernel can deliver them: " + std::string(error.what()));
-        }
+    std::vector<KernelArgument> argumentsFor(size_t bytes) const {
+        return {Arena(), box.buffer, byValue(static_cast<int>(divideRoundingUp(bytes, quadBytes)))};
     }
 
-    HostBuffer box;
-    Kernel kernel;           // has no handle if the mailbox could not be opened
-    std::uint32_t stamp = 0; // of the last delivery
+    HostBuffer box; // a stamp, and the results from the next quad on
+    Kernel kernel;  // has no handle if it could not be built
 };
 
 void Mailbox::open() {
-    startOpening();
+    if (std::exchange(sends_, sendsBeforeOpening) < sendsBeforeOpening)
+        startOpening();
     if (opening_.valid())
         opening_.wait();
 }
 
 void Mailbox::startOpening() {
     // A bundle promises that nothing is compiled.
-    if (opening_.valid() || target_.bundle)
+    if (target_.bundle)
         return;
-    parts_ = std::make_shared<Parts>();
-    const auto make = [&target = target_, wanted = std::weak_ptr(parts_)] {
-        if (const std::shared_ptr<Parts> parts = wanted.lock())
-            parts->make(target);
+    try {
+        if (HostBuffer box = newMappedBuffer(target_.device, quadBytes + mostBytes); box.memory)
+            parts_ = std::make_shared<Parts>(Parts{std::move(box)});
+    } catch (const std::exception& error) {
+        warnOf(error);
+    }
+    if (!parts_)
+        return;
+    clear();
+    const auto build = [&target = target_, wanted = std::weak_ptr(parts_)] {
+        try {
+            if (const std::shared_ptr<Parts> parts = wanted.lock())
+                parts->kernel = target.device.makeKernel(program(), target.programs, 1, {});
+        } catch (const std::exception& error) {
+            warnOf(error);
+        }
     };
-    opening_ = std::async(std::launch::async | std::launch::deferred, make);
+    opening_ = std::async(std::launch::async | std::launch::deferred, build);
     target_.errands.add(opening_);
     awaitBeforeExit(opening_);
 }
 
+void Mailbox::clear() {
+    expectedBytes_ = 0;
+    if (parts_)
+        *parts_->box.memory = 0;
+}
+
+std::optional<Link> Mailbox::linkFor(const Buffer& arena, size_t bytes) const {
+    if (!parts_ || !fits(arena, bytes))
+        return std::nullopt;
+    return Link(Launch{program(), 1, {Arena(), DeviceData(), Bytes()}}.chainable(), parts_->argumentsFor(bytes));
+}
+
 bool Mailbox::send(const Buffer& arena, size_t bytes) {
-    if (bytes > mostBytes || roundUp(bytes, quadBytes) > arena.bytes)
+    if (!fits(arena, bytes))
         return false;
-    sends_ = std::min(sends_ + 1, sendsBeforeOpening);
-    if (sends_ == sendsBeforeOpening)
+    if (sends_ < sendsBeforeOpening && ++sends_ == sendsBeforeOpening)
         startOpening();
+    if (parts_ && bytes <= expectedBytes_)
+        return true;
     if (!parts_ || !Errands::hasEnded(opening_) || !parts_->kernel.handle)
         return false;
-    const auto quads = static_cast<int>(divideRoundingUp(bytes, quadBytes));
-    setArguments(parts_->kernel, {Arena(), parts_->box.buffer, byValue(quads), byValue(++parts_->stamp)});
+    setArguments(parts_->kernel, parts_->argumentsFor(bytes));
     setArena(parts_->kernel, arena);
     queue_.launch(parts_->kernel);
     return true;
@@ -73,7 +101,7 @@ bool Mailbox::send(const Buffer& arena, size_t bytes) {
 
 bool Mailbox::receive(unsigned char* destination, size_t bytes) {
     const unsigned char* box = parts_->box.memory.get();
-    if (std::memcmp(box, &parts_->stamp, sizeof parts_->stamp) != 0) {
+    if (*box == 0) {
         parts_.reset();
         return false;
     }

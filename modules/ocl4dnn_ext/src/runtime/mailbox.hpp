@@ -2,6 +2,7 @@
 // that the host sees what is written to a buffer that stays mapped, so every delivery is stamped.
 #pragma once
 
+#include "compiler/chain_plan.hpp"
 #include "compiler/target.hpp"
 #include "device/queue.hpp"
 
@@ -13,7 +14,13 @@ public:
 
     // It opens by itself after some sends. This opens it now, and waits for that.
     void open();
-    // Queues the delivery of the arena's first bytes. False if they must be read instead.
+    // For before each frame's launches.
+    void clear();
+    // The delivery of the arena's first bytes as a chain's last stage, if there can be one. Whoever launches such a
+    // chain calls expect().
+    std::optional<Link> linkFor(const Buffer& arena, size_t bytes) const;
+    void expect(size_t bytes) { expectedBytes_ = bytes; }
+    // Queues that delivery, unless a chain makes it. False if they must be read instead.
     bool send(const Buffer& arena, size_t bytes);
     // Once the queue has finished. False if they have not come, and then nothing is sent again.
     bool receive(unsigned char* destination, size_t bytes);
@@ -26,6 +33,7 @@ private:
     Target& target_;
     Queue& queue_;
     int sends_ = 0;
+    size_t expectedBytes_ = 0;
     std::shared_ptr<Parts> parts_;
     std::shared_future<void> opening_;
 };

@@ -23,6 +23,7 @@ public:
     void shrinkTo(size_t bytes);
 
     Queue& queue() { return queue_; }
+    Mailbox& mailbox() { return mailbox_; }
     Exchange& exchange() { return *exchange_; }
     // Differs for each arena that there has been.
     int generation() const { return generation_; }

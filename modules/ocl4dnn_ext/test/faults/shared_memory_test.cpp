@@ -78,7 +78,7 @@ TEST(Transfers, NeedNoReadForSmallResultsUnlessTheirDeliveryFails) {
         cv::ocl4dnn_ext::Options options = plugGpu(false);
         options.cacheDirectory += losesStamp ? " lost" : " stamped";
         settings().claimsGpu = false;
-        settings().misread = losesStamp ? "mailbox[0] = stamp" : "";
+        settings().misread = losesStamp ? "mailbox[0] = 1" : "";
         settings().misreadAs = "mailbox[0] = 0";
         cv::dnn::Net net = builder.build();
         cv::ocl4dnn_ext::accelerate(net, options);

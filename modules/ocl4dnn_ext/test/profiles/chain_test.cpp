@@ -1,6 +1,8 @@
 // Several layers in one launch. A CPU plans for a GPU, and gets the chains that it would not take by itself.
 #include "api/stub_net.hpp"
+#include "compiler/launch.hpp"
 #include "ops/convolution/convolution_sweep.hpp"
+#include "runtime/launch_list.hpp"
 #include "support/files.hpp"
 #include "support/platform.hpp"
 #include "support/recurrent_networks.hpp"
@@ -27,10 +29,14 @@ protected:
             return net;
         target.traits.fence = DeviceFence::Coherent;
         target.traits.computeUnits = 64;
-        // PoCL miscompiles a barrier within a switch. Intel's runtime runs such stages, in .ci/other_runtimes.
-        if (target.device.identity().driver.find("Portable") != std::string::npos)
+        if (!chainsBarriers(target))
             target.traits.localBytes = 512;
         return net;
+    }
+
+    // PoCL miscompiles a barrier within a switch. Intel's runtime runs such stages, in .ci/other_runtimes.
+    static bool chainsBarriers(const Target& target) {
+        return target.device.identity().driver.find("Portable") == std::string::npos;
     }
 
     // Runs `input` with separate launches, and then with chains.
@@ -99,6 +105,68 @@ TEST_F(Chains, RunTheStepsOfARecurrence) {
     builder.add("AbsVal", "size", {support::addLstm(builder, "cells", builder.input(), {8, 200, 2})});
     dnn::Net net = chained(builder, support::randomTensor({7, 2, 8}));
     EXPECT_EQ(mismatchOf(net, builder, support::randomTensor({7, 2, 8}, 2)), "");
+}
+
+TEST_F(Chains, IncludeADetectionOutput) {
+    NetBuilder builder;
+    const auto head = [&](const std::string& name, int channels) {
+        const std::string features = builder.convolution(name, "data", 3, channels, {{"kernel_size", 1}});
+        return builder.add("Flatten", name + " flat", {features});
+    };
+    builder.add("PriorBox", "priors", {builder.input("data"), "data"}, {{"min_size", 6}, {"variance", 0.1}});
+    builder.add("DetectionOutput", "detections", {head("boxes", 4), head("scores", 4), "priors"},
+                {{"num_classes", 4},
+                 {"share_location", true},
+                 {"background_label_id", 0},
+                 {"confidence_threshold", 0.01},
+                 {"nms_threshold", 0.45},
+                 {"code_type", "CENTER_SIZE"},
+                 {"keep_top_k", 30}});
+    dnn::Net separate = willingToChain(builder);
+    if (!chainsBarriers(sessionOf(separate)->engine()->target()))
+        GTEST_SKIP() << "its kernels have barriers";
+    dnn::Net net = chained(builder, support::randomTensor({1, 3, 40, 40}));
+    EXPECT_EQ(report(net).launches, 1);
+    const Mat input = support::randomTensor({1, 3, 40, 40}, 2);
+    const Mat detections = frame(net, input);
+    EXPECT_EQ(support::countDetections(detections), 30);
+    EXPECT_EQ(norm(detections, frame(separate, input), NORM_INF), 0);
+}
+
+TEST_F(Chains, MailTheResultsOfAFrameThatTheyEnd) {
+    const dnn::Net net = willingToChain(smallLayers());
+    Target& target = sessionOf(net)->engine()->target();
+    constexpr int count = 128;
+    constexpr int first = 4;
+    constexpr int turns = 16;
+    std::vector<float> values(first + (turns + 1) * count);
+    const Buffer arena = target.device.allocate(values.size() * sizeof(float));
+    Queue queue(target.device);
+    Mailbox mailbox(target, queue);
+    mailbox.open();
+    if (!mailbox.linkFor(arena, arena.bytes))
+        GTEST_SKIP() << "the device has no mailbox";
+    queue.fill(arena, 0, arena.bytes, 0);
+    LaunchList launches(target, queue, mailbox);
+    // Each writes the next row of `count` values, greater by one.
+    for (int row = first; row < first + turns * count; row += count) {
+        const Launch counting =
+            launchOf({"probe_chain", {{"GROUP_SIZE", count}}}, count, {Arena(), byValue(row), byValue(count)})
+                .chainable();
+        launches.add({{counting}}, arena, {{sizeof(float) * (row + count), sizeof(float) * count}});
+    }
+    launches.settle(arena, arena.bytes);
+    EXPECT_EQ(launches.savedLaunches(), turns - 1);
+
+    auto* results = reinterpret_cast<unsigned char*>(values.data());
+    queue.fill(arena, 0, arena.bytes, 0);
+    mailbox.clear();
+    launches.launchFrame(arena, arena.bytes);
+    queue.finish();
+    ASSERT_TRUE(mailbox.receive(results, arena.bytes));
+    EXPECT_EQ(std::count(values.begin(), values.end(), turns), count);
+    mailbox.clear();
+    EXPECT_FALSE(mailbox.receive(results, arena.bytes));
 }
 
 TEST_F(Chains, ReportAnOverflow) {

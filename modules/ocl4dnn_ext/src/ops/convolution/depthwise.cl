@@ -10,6 +10,7 @@
 #include "ops/product/product_epilogue.h"
 #include "ops/window/window.h"
 
+#define TAPS (FIXED_HEIGHT * FIXED_WIDTH)
 #define PATCH_HEIGHT ((BLOCK_HEIGHT - 1) * STRIDE_Y + (FIXED_HEIGHT - 1) * DILATION_Y + 1)
 #define PATCH_WIDTH ((BLOCK_WIDTH - 1) * STRIDE_X + (FIXED_WIDTH - 1) * DILATION_X + 1)
 
@@ -44,6 +45,16 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
     const int left = block.x * STRIDE_X - window.paddingX;
 
     const Vector bias = biasAt(weights, epilogue, block.channel, channels);
+#if AWAITS_IN_STAGES && TAPS * VECTOR <= 36
+    // A chain's stage has time to spare until its inputs are ready, and registers for this many.
+    Vector filter[TAPS];
+    UNROLL
+    for (int tap = 0; tap < TAPS; ++tap)
+        filter[tap] = loadWeights(weights, tap * channels + block.channel);
+#define WEIGHT(tap) filter[tap]
+#else
+#define WEIGHT(tap) loadWeights(weights, (tap)*channels + block.channel)
+#endif
     AWAIT_INPUTS;
 #if !LANES
     if (get_global_id(0) >= blocks.count)
@@ -67,8 +78,7 @@ DEPTHWISE_KERNEL depthwise(SOURCE source, __global float* arena, SOURCE weights,
                 continue;
             UNROLL
             for (int tapX = 0; tapX < FIXED_WIDTH; ++tapX) {
-                const int tap = reach / DILATION_Y * FIXED_WIDTH + tapX;
-                const Vector weight = loadWeights(weights, tap * channels + block.channel);
+                const Vector weight = WEIGHT(reach / DILATION_Y * FIXED_WIDTH + tapX);
                 UNROLL
                 for (int x = 0; x < BLOCK_WIDTH; ++x)
                     sums[row][x] = line[x * STRIDE_X + tapX * DILATION_X] * weight + sums[row][x];

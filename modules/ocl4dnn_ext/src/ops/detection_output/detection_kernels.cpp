@@ -77,6 +77,13 @@ CodePaths pathsOf(const DetectionArguments& detection) {
     return {{"counts " + toText(magnitudes), true}, {"options " + toText(options), true}};
 }
 
+// A chain runs one list at a time on each compute unit, and its later stages wait for only so long.
+bool suitsAStage(const DetectionArguments& detection, const DeviceTraits& traits) {
+    constexpr std::int64_t mostOverlapTests = 1 << 20;
+    return detection.images * detection.classes <= traits.computeUnits &&
+           std::int64_t{detection.candidatesPerClass} * detection.keptPerClass <= mostOverlapTests;
+}
+
 std::vector<Configuration> offer(const Job& job, const DeviceTraits& traits) {
     const auto* detection = job.as<DetectionOutput>();
     std::vector<Configuration> offered{{{{"REFERENCE", 1}, {"GROUP_SIZE", 1}}, lastResort}};
@@ -115,6 +122,9 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
     Recipe result{{{std::move(suppress), lists, {Arena(), Arena(), byValue(detection)}, pathsOf(detection)},
                    {rank, lists * divideRoundingUp(detection.keptPerClass, slots), {Arena(), byValue(detection)}}},
                   scratch.bytes()};
+    if (!isReference && suitsAStage(detection, traits))
+        for (Launch& launch : result.launches)
+            launch.registers = 64;
     if (job.as<DetectionOutput>()->groupsByClass)
         result.launches.push_back(
             launchOf({"group_detections", {{"GROUP_SIZE", plainGroupSize(traits)}}},

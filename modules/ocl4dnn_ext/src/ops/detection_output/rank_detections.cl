@@ -77,7 +77,8 @@ KERNEL rank_detections(__global float* arena, DetectionArguments detection) {
         row[2] = score;
         vstore4(box, 0, row + 3);
     }
-    for (int i = total * DETECTION_ROW + get_global_id(0); i < end; i += get_global_size(0))
+    const int workItems = detection.images * detection.classes * groupsPerList * GROUP_SIZE;
+    for (int i = total * DETECTION_ROW + get_global_id(0); i < end; i += workItems)
         rows[i] = 0;
     if (get_global_id(0) == 0)
         ((__global int*)arena)[detection.totalOffset] = total;

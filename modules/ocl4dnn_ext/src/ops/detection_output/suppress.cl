@@ -109,8 +109,8 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
 #else
     const int subgroups = 0;
 #endif
-    __local Selection selection;
-    __local Batch batch;
+    __local Selection selection[1]; // arrays, as a chain needs them
+    __local Batch batch[1];
     const int list = get_group_id(0);
     const int image = list / detection.classes;
     const int label = list % detection.classes;
@@ -119,7 +119,7 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
     __global ulong* keys = (__global ulong*)(arena + detection.candidateOffset) + list * detection.priors;
 
     const int count = collectCandidates(
-        &selection, keys, source, detection.scoreOffset + image * detection.priors * detection.classes + label,
+        selection, keys, source, detection.scoreOffset + image * detection.priors * detection.classes + label,
         detection.classes, label == detection.backgroundClass ? 0 : detection.priors, detection.scoreThreshold);
     const int wanted = min(count, detection.candidatesPerClass);
     int kept = 0;
@@ -127,24 +127,28 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
     for (int examined = 0; examined < wanted && kept < survivors.capacity; examined += BATCH) {
         const int taken = min(BATCH, wanted - examined);
         if (count > BATCH)
-            highest = selectBatch(&selection, keys, count, examined, taken, highest);
-        const int selected = count > BATCH ? selection.gathered : count;
-        sortPiles(&selection, selected);
+            highest = selectBatch(selection, keys, count, examined, taken, highest);
+        const int selected = count > BATCH ? selection->gathered : count;
+        sortPiles(selection, selected);
         FOR_SHARE (i, selected) {
-            const ulong key = selection.keys[i];
+            const ulong key = selection->keys[i];
             const float4 box = decodeBox(source, detection, image, label, priorIn(key));
-            const int rank = rankOf(&selection, selected, key);
-            batch.boxes[rank] = box;
-            batch.scores[rank] = scoreIn(key);
+            const int rank = rankOf(selection, selected, key);
+            batch->boxes[rank] = box;
+            batch->scores[rank] = scoreIn(key);
         }
         FOR_SMALL_SHARE (i, BATCH) {
-            batch.rivals[i] = 0;
+            batch->rivals[i] = 0;
             if (i < BATCH / BLOCK)
-                batch.beaten[i] = 0;
+                batch->beaten[i] = 0;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int first = 0; first < taken && kept < survivors.capacity; first += BLOCK)
-            kept = settleBlock(subgroups, &batch, survivors, detection, first, min(BLOCK, taken - first), kept);
+            kept = settleBlock(subgroups, batch, survivors, detection, first, min(BLOCK, taken - first), kept);
+    }
+    // Their order is by chance, and a chain's trial compares memory that they may lie in.
+    FOR_SMALL_SHARE (i, count) {
+        keys[i] = 0;
     }
     if (get_local_id(0) == 0)
         *keptCountOf(arena, detection, list) = min(kept, survivors.capacity);

@@ -34,7 +34,7 @@
 #endif
 
 #if BATCHED
-#define PRODUCT_ARGUMENTS PRODUCT_BUFFERS, __constant Problem *problems, ProblemStarts starts
+#define PRODUCT_ARGUMENTS PRODUCT_BUFFERS, TABLE Problem *problems, ProblemStarts starts
 #define OWN_PROBLEM problems[problemNumber(starts)]
 
 INLINE int problemNumber(ProblemStarts starts) {
