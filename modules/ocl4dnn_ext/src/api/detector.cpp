@@ -96,7 +96,7 @@ public:
 private:
     struct Waiting {
         UMat slot;
-        Frame frame; // within it, or within one of the next three
+        Frame frame; // its pixels lie in the slot, in `packed`, or in what was lent
         Mat packed;
         Mat lentOnHost;
         UMat lentOnDevice;

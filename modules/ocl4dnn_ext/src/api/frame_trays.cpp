@@ -31,7 +31,8 @@ void FrameTrays::changeTray(size_t bytes) {
     const size_t wanted = std::max(bytes, std::min(framesOnATray_ * bytes, mostSharedBytes)) + 1;
     Mat& tray = trays_.back();
     tray.allocator = allocator_;
-    if (tray.total() < wanted)
+    // A failed create() leaves its size behind, with no memory.
+    if (tray.empty() || tray.total() < wanted)
         tray.create(1, static_cast<int>(wanted), CV_8U);
 }
 

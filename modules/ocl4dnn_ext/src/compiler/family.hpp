@@ -42,8 +42,9 @@ struct Launch {
     int repeats = 1; // these two as a Kernel's
     int parts = 1;
     bool readsItsNumber = false; // from its global offset, so it cannot have parts
-    // About how many a work-item needs. If it is set, the launch may become a stage of a chain: its kernel must then
-    // take a table that holds no weights as a TABLE, and have barriers only if it has local memory.
+    // About how many a work-item needs. If it is set, the launch may become a stage of a chain. Its kernel must then
+    // take a table that holds no weights as a TABLE, declare local memory only as arrays, have barriers only if it has
+    // local memory, and never ask for the launch's size.
     int registers = 0;
 
     Launch&& chainable(int neededRegisters = 64) && {

@@ -1,9 +1,10 @@
-// Lets a kernel run as a stage of chain.cl with no change to its source. chain_source.cpp makes a function of it, and
-// gives that and each of its helpers a first parameter `here`, from which the macros at the end answer.
+// Lets an ordinary kernel run as a stage of chain.cl. chain_source.cpp makes a function of it, and gives that and each
+// of its helpers a first parameter `here`, from which the macros at the end answer.
 //
 // A chain's work-group holds several of a stage's smaller ones side by side.
 // Defines:
-//   CHAIN_SIZE  work-items in the chain's work-group
+//   CHAIN_SIZE   work-items in the chain's work-group
+//   TABLE_QUADS  as in chain.cl
 //   one of CHAIN_NVIDIA, CHAIN_AMD, CHAIN_SCOPED and CHAIN_COHERENT, for the fence. Only NVIDIA's cards have a barrier
 //   for each of the smaller work-groups, so elsewhere a stage with barriers must fill the chain's
 #include "chain_table.h"

@@ -199,7 +199,7 @@ private:
         queue_.flush();
     }
 
-    // Of the results, by the host.
+    // How many bytes of this frame's results the host needs.
     size_t wantedBytes() const {
         const size_t few = delivery_.firstOnHost;
         return delivery_.reachesHost ? layout_.resultBytes : few > 0 ? outputStarts_.at(few) : sizeof(float);

@@ -55,7 +55,6 @@ void LaunchList::launchFrame(const Buffer& arena, size_t resultBytes) {
     if (built_ && Errands::hasEnded(building_))
         adopt(arena);
     launch(chains_, size());
-    mailbox_.expect(hasChains() ? chains_.back().mailedBytes : 0);
 }
 
 void LaunchList::settle(const Buffer& arena, size_t resultBytes) {
@@ -77,15 +76,17 @@ void LaunchList::launch(const Chains& chains, size_t end) {
         queue_.launch(chain.kernel);
     }
     launchSeparately(next, end);
+    mailbox_.expect(chains.empty() ? 0 : chains.back().mailedBytes);
 }
 
 void LaunchList::startBuilding(const Buffer& arena, size_t resultBytes) {
     std::vector<Link> links = std::exchange(links_, {});
     for (size_t index = 0; index < links.size(); ++index)
         links[index].learnLocalMemory(target_.device, kernels_[index]);
-    if (std::optional<Link> delivery = mailbox_.linkFor(arena, resultBytes))
-        links.push_back(std::move(*delivery));
-    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits), resultBytes});
+    const std::optional<Link> delivery = mailbox_.linkFor(arena, resultBytes);
+    if (delivery)
+        links.push_back(*delivery);
+    auto built = std::make_shared<Built>(Built{planChains(links, target_.traits), delivery ? resultBytes : 0});
     if (built->plan.chains.empty())
         return;
     counters_ = target_.device.allocate(chainCounterBytes);
@@ -118,11 +119,11 @@ void LaunchList::adopt(const Buffer& arena) {
     if (!built->fault.empty())
         return dropChains(built->fault);
     Chains kept;
-    double best = microsecondsOf(kept);
+    double best = microsecondsOf(kept, arena, built->mailedBytes);
     for (size_t index = 0; index < built->kernels.size(); ++index) {
         const Chain& chain = built->plan.chains[index];
         Chains tried = kept;
-        // The delivery is none of the plan's launches.
+        // The delivery is a link behind the plan's own, and reports do not count it as a launch.
         const bool mails = chain.endLink > size();
         tried.push_back({chain.firstLink, chain.endLink - mails, chain.savedLaunches - mails,
                          mails ? built->mailedBytes : 0, built->kernels[index]});
@@ -139,15 +140,20 @@ void LaunchList::adopt(const Buffer& arena) {
             kept.clear();
             break;
         }
+        if (mails && !mailsRightly(tried, arena))
+            tried.back().mailedBytes = 0;
         // A CPU gains nothing, and has chains only to test them.
-        if (const double time = microsecondsOf(tried);
+        if (const double time = microsecondsOf(tried, arena, built->mailedBytes);
             time < best + hostRelief * chain.savedLaunches || target_.traits.fence == DeviceFence::Coherent) {
             best = time;
             kept = std::move(tried);
         }
     }
     chains_ = std::move(kept);
+    // What the trials have left, of which one may have stalled.
     queue_.fill(arena, 0, sizeof(float), 0); // the status word
+    resetChains();
+    mailbox_.clear();
 }
 
 // Runs the frame up to the end of the last recipe in `tried`, and gives the status and all that its recipes write.
@@ -162,6 +168,7 @@ Bytes LaunchList::resultsOf(const Chains& chains, const BoundChain& tried, const
         bytes += range.bytes;
     }
     queue_.fill(arena, 0, sizeof(float), 0);
+    resetChains();
     launch(chains, written_[tried.end - 1].end);
     Bytes results(bytes);
     ranges.push_back({0, sizeof(float)});
@@ -171,14 +178,25 @@ Bytes LaunchList::resultsOf(const Chains& chains, const BoundChain& tried, const
     return results;
 }
 
-// On the host's clock, since what a chain saves is partly the host's time.
-double LaunchList::microsecondsOf(const Chains& chains) {
+bool LaunchList::mailsRightly(const Chains& chains, const Buffer& arena) {
+    Bytes results(chains.back().mailedBytes);
+    launch(chains, size());
+    queue_.read(arena, 0, results.size(), results.data());
+    queue_.finish();
+    return mailbox_.holds(results);
+}
+
+// On the host's clock, since what a chain saves is partly the host's time. With the delivery, which may be a stage.
+double LaunchList::microsecondsOf(const Chains& chains, const Buffer& arena, size_t mailedBytes) {
     constexpr int runs = 4;
     double best = infinity;
     for (int run = 0; run < runs; ++run) {
+        resetChains();
         queue_.finish();
         const double start = hostMicroseconds();
         launch(chains, size());
+        if (mailedBytes > 0)
+            mailbox_.send(arena, mailedBytes);
         queue_.finish();
         best = std::min(best, hostMicroseconds() - start);
     }

@@ -55,7 +55,8 @@ private:
     void adopt(const Buffer& arena);
     void launch(const Chains& chains, size_t end);
     Bytes resultsOf(const Chains& chains, const BoundChain& tried, const Buffer& arena);
-    double microsecondsOf(const Chains& chains);
+    bool mailsRightly(const Chains& chains, const Buffer& arena);
+    double microsecondsOf(const Chains& chains, const Buffer& arena, size_t mailedBytes);
 
     Target& target_;
     Queue& queue_;

@@ -4,6 +4,7 @@
 #include "compiler/launch.hpp"
 #include "device/pinned_memory.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -79,7 +80,7 @@ void Mailbox::clear() {
 }
 
 std::optional<Link> Mailbox::linkFor(const Buffer& arena, size_t bytes) const {
-    if (!parts_ || !fits(arena, bytes))
+    if (!parts_ || !fits(arena, bytes) || (Errands::hasEnded(opening_) && !parts_->kernel.handle))
         return std::nullopt;
     return Link(Launch{program(), 1, {Arena(), DeviceData(), Bytes()}}.chainable(), parts_->argumentsFor(bytes));
 }
@@ -87,7 +88,7 @@ std::optional<Link> Mailbox::linkFor(const Buffer& arena, size_t bytes) const {
 bool Mailbox::send(const Buffer& arena, size_t bytes) {
     if (!fits(arena, bytes))
         return false;
-    if (sends_ < sendsBeforeOpening && ++sends_ == sendsBeforeOpening)
+    if (std::exchange(sends_, std::min(sends_ + 1, sendsBeforeOpening)) == sendsBeforeOpening - 1)
         startOpening();
     if (parts_ && bytes <= expectedBytes_)
         return true;
@@ -97,6 +98,10 @@ bool Mailbox::send(const Buffer& arena, size_t bytes) {
     setArena(parts_->kernel, arena);
     queue_.launch(parts_->kernel);
     return true;
+}
+
+bool Mailbox::holds(const Bytes& results) const {
+    return parts_ && std::equal(results.begin(), results.end(), parts_->box.memory.get() + quadBytes);
 }
 
 bool Mailbox::receive(unsigned char* destination, size_t bytes) {

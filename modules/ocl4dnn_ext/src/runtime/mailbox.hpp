@@ -20,8 +20,10 @@ public:
     // chain calls expect().
     std::optional<Link> linkFor(const Buffer& arena, size_t bytes) const;
     void expect(size_t bytes) { expectedBytes_ = bytes; }
-    // Queues that delivery, unless a chain makes it. False if they must be read instead.
+    // Queues a launch that delivers the arena's first bytes, unless a chain does. False if they must be read instead.
     bool send(const Buffer& arena, size_t bytes);
+    // Whether the last delivery brought just these.
+    bool holds(const Bytes& results) const;
     // Once the queue has finished. False if they have not come, and then nothing is sent again.
     bool receive(unsigned char* destination, size_t bytes);
 

@@ -138,6 +138,25 @@ TEST(FrameTrays, LayFramesInARowAndReuseOnlyWhatWasReleased) {
     EXPECT_EQ(trays.take(5000).total(), 5000);
 }
 
+TEST(FrameTrays, GiveMemoryAgainAfterThereWasNone) {
+    struct Failing : MatAllocator {
+        UMatData* allocate(int /*dims*/, const int* /*sizes*/, int /*type*/, void* /*data*/, size_t* /*steps*/,
+                           AccessFlag /*access*/, UMatUsageFlags /*usage*/) const override {
+            throw std::bad_alloc();
+        }
+        bool allocate(UMatData* /*record*/, AccessFlag /*access*/, UMatUsageFlags /*usage*/) const override {
+            return false;
+        }
+        void deallocate(UMatData* /*record*/) const override {}
+    } allocator;
+    MatAllocator* usual = Mat::getDefaultAllocator();
+    FrameTrays trays;
+    Mat::setDefaultAllocator(&allocator);
+    EXPECT_THROW(trays.take(256), std::bad_alloc);
+    Mat::setDefaultAllocator(usual);
+    EXPECT_NE(trays.take(256).data, nullptr);
+}
+
 TEST(Divisor, IsExactUpToTheLargestIndex) {
     for (const int value : {1, 2, 3, 7, 19, 361, 4096, 90000, 16777217, 2147483647}) {
         const Divisor divisor = divisorOf(value);

@@ -2,6 +2,9 @@
 //
 // A candidate is a 64-bit key: its score, in a form that sorts as an integer, above its inverted prior. Keys are
 // distinct, so ties go to the lower prior, and the order in which atomics gather them never shows.
+//
+// In a stalled chain, other stages may overwrite the keys in global memory, so every index that follows from them is
+// bounded.
 #ifndef OCL4DNN_CANDIDATES_H
 #define OCL4DNN_CANDIDATES_H
 
@@ -100,8 +103,9 @@ INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, in
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_SHARE (i, count) {
-            if (keys[i] >= low && keys[i] - low <= span)
-                atomic_inc(&selection->histogram[(keys[i] - low) >> shift]);
+            const ulong key = keys[i];
+            if (key >= low && key - low <= span)
+                atomic_inc(&selection->histogram[(key - low) >> shift]);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_SMALL_SHARE (run, DIGITS / RUN) {
@@ -122,7 +126,7 @@ INLINE ulong cutOff(__local Selection* selection, const __global ulong* keys, in
         low += (ulong)selection->digit << shift;
         span = (1UL << shift) - 1;
         rank -= selection->above;
-        isFound = selection->histogram[selection->digit] <= rank + slack || shift == 0;
+        isFound = selection->histogram[(uint)selection->digit % DIGITS] <= rank + slack || shift == 0;
     }
     return low;
 }
@@ -135,7 +139,7 @@ INLINE void gatherKeys(__local Selection* selection, const __global ulong* keys,
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_SHARE (i, count) {
         if (keys[i] >= lowest && keys[i] <= highest)
-            selection->keys[atomic_inc(&selection->gathered)] = keys[i];
+            selection->keys[(uint)atomic_inc(&selection->gathered) % BATCH] = keys[i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -20,6 +20,16 @@ INLINE int survivorCount(__global float* arena, DetectionArguments detection, in
     return clamp(*keptCountOf(arena, detection, list), 0, detection.keptPerClass);
 }
 
+// The same for the whole work-group, even in a stalled chain, where the count may still be changing.
+INLINE int agreedCount(__local int* parts, __global float* arena, DetectionArguments detection, int list) {
+    if (SEARCHERS == 1)
+        return survivorCount(arena, detection, list);
+    if (get_local_id(0) == 0)
+        parts[GROUP_SIZE] = survivorCount(arena, detection, list);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return parts[GROUP_SIZE];
+}
+
 INLINE int sumOfSearchers(__local int* parts, int part) {
     if (SEARCHERS == 1)
         return part;
@@ -33,14 +43,14 @@ INLINE int sumOfSearchers(__local int* parts, int part) {
 }
 
 KERNEL rank_detections(__global float* arena, DetectionArguments detection) {
-    __local int parts[GROUP_SIZE];
+    __local int parts[GROUP_SIZE + 1];
     const int groupsPerList = DIVIDE_ROUNDING_UP(detection.keptPerClass, SLOTS);
     const int list = (int)get_group_id(0) / groupsPerList;
     const int slot = (int)get_group_id(0) % groupsPerList * SLOTS + get_local_id(0) % SLOTS;
     const int searcher = get_local_id(0) / SLOTS;
     const int image = list / detection.classes;
     const int label = list % detection.classes;
-    const int survivors = survivorCount(arena, detection, list);
+    const int survivors = agreedCount(parts, arena, detection, list);
     const int end = detection.images * detection.rowsPerImage * DETECTION_ROW;
     // Most work-groups have no survivor to place, and no row to clear.
     if ((int)get_group_id(0) % groupsPerList * SLOTS >= survivors &&

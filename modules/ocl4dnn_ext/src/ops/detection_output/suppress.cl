@@ -128,11 +128,11 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
         const int taken = min(BATCH, wanted - examined);
         if (count > BATCH)
             highest = selectBatch(selection, keys, count, examined, taken, highest);
-        const int selected = count > BATCH ? selection->gathered : count;
+        const int selected = count > BATCH ? min(selection->gathered, BATCH) : count;
         sortPiles(selection, selected);
         FOR_SHARE (i, selected) {
             const ulong key = selection->keys[i];
-            const float4 box = decodeBox(source, detection, image, label, priorIn(key));
+            const float4 box = decodeBox(source, detection, image, label, clamp(priorIn(key), 0, detection.priors - 1));
             const int rank = rankOf(selection, selected, key);
             batch->boxes[rank] = box;
             batch->scores[rank] = scoreIn(key);
@@ -146,7 +146,7 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
         for (int first = 0; first < taken && kept < survivors.capacity; first += BLOCK)
             kept = settleBlock(subgroups, batch, survivors, detection, first, min(BLOCK, taken - first), kept);
     }
-    // Their order is by chance, and a chain's trial compares memory that they may lie in.
+    // The atomics left the keys in any order, which a chain's trial would take for results that vary.
     FOR_SMALL_SHARE (i, count) {
         keys[i] = 0;
     }

@@ -294,7 +294,7 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
     LOAD_WEIGHTS(even);
     AWAIT_INPUTS;
 #if !INPUT_HALF || FUSED_DEPTHWISE || SLOT_QUADS > 1
-    // Splitting floats, filtering and Intel's large fragments each leave no registers for a second set.
+    // FP32's high and low parts, a filter or Intel's large fragments leave no registers for a second set.
     *early = earlyInputs(source, arena, problem, tile);
 #pragma unroll 1
     for (int turn = turnsOf(problem); turn > 0; --turn) {
