@@ -132,15 +132,15 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
         sortPiles(selection, selected);
         FOR_SHARE (i, selected) {
             const ulong key = selection->keys[i];
-            const float4 box = decodeBox(source, detection, image, label, clamp(priorIn(key), 0, detection.priors - 1));
+            const int prior = (uint)priorIn(key) < (uint)detection.priors ? priorIn(key) : 0;
+            const float4 box = decodeBox(source, detection, image, label, prior);
             const int rank = rankOf(selection, selected, key);
             batch->boxes[rank] = box;
             batch->scores[rank] = scoreIn(key);
         }
         FOR_SMALL_SHARE (i, BATCH) {
             batch->rivals[i] = 0;
-            if (i < BATCH / BLOCK)
-                batch->beaten[i] = 0;
+            batch->beaten[i / BLOCK] = 0;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int first = 0; first < taken && kept < survivors.capacity; first += BLOCK)
