@@ -88,10 +88,18 @@ std::vector<Configuration> offer(const ProductKernel& kernel, const Job& job, co
     return offered;
 }
 
+bool hasUnitsInVectors(const Job& job, int vector) {
+    const Sequence sequence(job);
+    return sequence.recurrence.cell == PLAIN_CELL && job.task().outputs.size() == 1 &&
+           job.task().outputs[0].holdsVectors(vector) && job.task().inputs[0].offset % vector == 0;
+}
+
 Recipe recipe(const ProductKernel& kernel, const Job& job, const Defines& tunables, const DeviceTraits& traits) {
     Launch step = kernel.launch({productOf(job)}, tunables, traits);
     step.program.prelude = "cell_epilogue.h";
-    step.program.defines.add(cellDefines(job)).add({{"OWN_EPILOGUE", 1}});
+    Defines& defines = step.program.defines;
+    defines.add(cellDefines(job))
+        .add({{"OWN_EPILOGUE", 1}, {"UNITS_IN_VECTORS", hasUnitsInVectors(job, defines["VECTOR"])}});
     // With that define, a Problem ends in the recurrence's arguments.
     const Bytes arguments = byValue(argumentsWithScratch(job));
     auto& problem = std::get<Bytes>(step.arguments.back());

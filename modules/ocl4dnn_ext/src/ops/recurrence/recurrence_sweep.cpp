@@ -60,6 +60,8 @@ void sweepSteps(Sweep& sweep) {
     sweep.run("steps_matrix", matrix(2, 1, 1, 1, 2, 0), {gru()});
     sweep.run("steps_matrix", matrix(2, 1, 2, 1, 2, 4), {clippedLstm(), twoWayLstm()});
     sweep.run("steps_warpgroup_matrix", warpgroups(32, 1, 1, 3), {twoWayLstm()});
+    const Job inVectors = recurrence(PLAIN_CELL, {3, 5, 2, 44});
+    sweep.run("steps_tiled", tiled(16, 32, 4, 4, 16, 2), {inVectors, inHalves(inVectors)});
     sweep.run("steps_inner_product", {{"ROWS", 1}}, {plain()});
 }
 
