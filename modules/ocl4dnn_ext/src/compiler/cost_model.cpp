@@ -104,7 +104,9 @@ double stageMicroseconds(const DeviceTraits& traits) {
 double queueingMicroseconds(const DeviceTraits& traits) {
     // Longer kernels let the host get ahead, so in a whole network only part of the excess shows.
     constexpr double visibleShare = 0.6;
-    return visibleShare * std::max(traits.launchInterval - launchMicroseconds(traits), 0.0);
+    // A layer's buffers and arguments make it dearer to queue than an empty launch.
+    constexpr double withArguments = 1.5;
+    return visibleShare * std::max(withArguments * traits.launchInterval - launchMicroseconds(traits), 0.0);
 }
 
 } // namespace cv::ocl4dnn_ext

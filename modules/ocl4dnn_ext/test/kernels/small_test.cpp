@@ -40,6 +40,7 @@ TEST(Small, PooledSharedAndStreamedConvolutions) {
     sweep("warpgroup_matrix", warpgroups(32, 1, 1, 2), {pooled(convolution({1, 3, 3, 4}, 6), true)});
     sweep("warpgroup_matrix", warpgroups(32, 1, 1, 3, 3), {convolution({1, 2, 3, 20}, 6)});
     Target plain = withSubgroups({});
+    sweep("thin", thin(4, 16, 4), {convolution({1, 3, 2, 12}, 6, square(3, 1, 1))}, plain);
     sweep("shared_tiled", Defines{{"SHARES", 3}}.add(tiled(8, 16, 1, 4, 32, 1)), {convolution({1, 1, 3, 1024}, 6)},
           plain);
 }

@@ -34,18 +34,21 @@ Registration convolutionRegistration() {
     freeBroadcasts.offer = [](const Products& products, const DeviceTraits& traits) {
         return traits.unit.broadcastsAreFree ? subgroupKernel().offer(products, traits) : std::vector<Configuration>();
     };
-    // Beside warpgroups it never wins, and ranking it would slow each new input size.
-    ProductKernel withoutWarpgroups = tiledKernel();
-    withoutWarpgroups.offer = [](const Products& products, const DeviceTraits& traits) {
-        return traits.hasWarpgroups ? std::vector<Configuration>() : tiledKernel().offer(products, traits);
+    // Beside warpgroups these never win, and ranking them would slow each new input size.
+    const auto withoutWarpgroups = [](ProductKernel kernel) {
+        kernel.offer = [offer = kernel.offer](const Products& products, const DeviceTraits& traits) {
+            return traits.hasWarpgroups ? std::vector<Configuration>() : offer(products, traits);
+        };
+        return kernel;
     };
-    return {&Convolution::definition(),
-            {plain(matrixKernel()), plain(warpgroupKernel()), plain(tiledKernel()), plain(directKernel()),
-             plain(subgroupKernel()), plain(innerProductKernel()),
-             sharedSumFamily(warpgroupKernel(), productsOfConvolution, {2, 3, 4, 5, 6, 8, 12, 16}),
-             sharedSumFamily(withoutWarpgroups, productsOfConvolution, {4, 8}), winogradFamily(matrixKernel()),
-             winogradFamily(warpgroupKernel()), winogradFamily(tiledKernel()), winogradFamily(directKernel()),
-             winogradFamily(freeBroadcasts), depthwiseFamily(), plain(referenceKernel())}};
+    return {
+        &Convolution::definition(),
+        {plain(matrixKernel()), plain(warpgroupKernel()), plain(tiledKernel()), plain(withoutWarpgroups(thinKernel())),
+         plain(directKernel()), plain(subgroupKernel()), plain(innerProductKernel()),
+         sharedSumFamily(warpgroupKernel(), productsOfConvolution, {2, 3, 4, 5, 6, 8, 12, 16}),
+         sharedSumFamily(withoutWarpgroups(tiledKernel()), productsOfConvolution, {4, 8}),
+         winogradFamily(matrixKernel()), winogradFamily(warpgroupKernel()), winogradFamily(tiledKernel()),
+         winogradFamily(directKernel()), winogradFamily(freeBroadcasts), depthwiseFamily(), plain(referenceKernel())}};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -80,11 +80,21 @@ void sweepFirstLayers(Sweep& sweep) {
 }
 
 void sweepTiled(Sweep& sweep) {
-    for (const Defines& tunables : {tiled(64, 64, 8, 8, 8, 1), tiled(32, 32, 4, 4, 16, 4), tiled(8, 16, 1, 4, 32, 2)})
+    for (const Defines& tunables : {tiled(64, 64, 8, 8, 8, 1), tiled(12, 128, 6, 4, 16, 4), tiled(8, 16, 1, 4, 32, 2)})
         sweep.run("tiled", tunables, oddSizes(4));
     for (const std::vector<Job>& jobs : {raggedSizes(), {heads(4)}, inHalves(oddSizes(4))})
         sweep.run("tiled", tiled(16, 32, 4, 4, 16, 2), jobs);
-    sweep.run("tiled", tiled(16, 32, 4, 4, 16, 2), {withPlanarInput(convolution({2, 9, 9, 3}, 7, square(3, 2, 1)))});
+    sweep.run("tiled", tiled(16, 32, 4, 4, 16, 2),
+              {withPlanarInput(convolution({2, 9, 9, 3}, 7, square(3, 2, 1))),
+               convolution({1, 8, 7, 2}, 37, square(5, 1, 2)), withPlanarInput(convolution({2, 4, 5, 6}, 7))});
+}
+
+void sweepThin(Sweep& sweep) {
+    Target plain = sweep.withSubgroups({});
+    std::vector<Job> jobs = oddSizes(4);
+    jobs.push_back(convolution({1, 3, 3, 132}, 44, square(3, 2, 1)));
+    sweep.run("thin", thin(4, 16, 4), jobs, plain);
+    sweep.run("thin", thin(2, 8, 8), {inHalves(jobs.back()), heads(4)}, plain);
 }
 
 void sweepMatrix(Sweep& sweep) {
@@ -239,6 +249,7 @@ OperationSweep convolutionSweep() {
              {"Convolution", "Direct", sweepDirect},
              {"Convolution", "FirstLayers", sweepFirstLayers},
              {"Convolution", "Tiled", sweepTiled},
+             {"Convolution", "Thin", sweepThin},
              {"Convolution", "Matrix", sweepMatrix},
              {"Convolution", "MatrixOverTheRangeOfFloats", sweepMatrixOverTheRangeOfFloats},
              {"Convolution", "Warpgroups", sweepWarpgroups},

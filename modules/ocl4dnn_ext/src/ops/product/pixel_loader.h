@@ -1,8 +1,5 @@
 // What the kernels on matrix units share. They take the input in quads of four words, SLOT_QUADS for each lane and
 // step.
-// Defines:
-//   GATHERED  the input's floats do not lie in quads, as in a first layer. The product's channels then run through all
-//             of a window, and each is loaded on its own
 #ifndef OCL4DNN_PIXEL_LOADER_H
 #define OCL4DNN_PIXEL_LOADER_H
 
@@ -36,11 +33,7 @@ INLINE int turnsOf(Problem problem) {
 
 INLINE Cursor firstCursor(Problem problem, Tile tile, int slice, int quad) {
     const int number = tile.firstStep + slice * turnsOf(problem);
-#if GATHERED
-    const Step step = {{0, 0, 0}, 0, number * STEP_CHANNELS};
-#else
     const Step step = stepNumber(problem, number, STEP_CHANNELS);
-#endif
     Cursor cursor = {step.tap, step.channel + quad * QUAD_CHANNELS, number,
                      min(number + turnsOf(problem), problem.steps)};
     cursor.tap.offset += cursor.channel;
@@ -83,16 +76,7 @@ INLINE const __global uint4* pixelQuad(SOURCE source, Place origin, Cursor curso
 
 INLINE uint4 loadPixelQuad(SOURCE source, Problem problem, Place origin, Cursor cursor) {
 #if GATHERED
-    uint words[4];
-    UNROLL
-    for (int i = 0; i < 4; ++i) {
-        int channel = cursor.channel + i;
-        const Place tap = tapNumber(problem.window, peel(&channel, problem.window.taps));
-        words[i] = 0;
-        if (tapIsInside(problem.window, origin, tap) & (cursor.channel + i < problem.channels))
-            words[i] = as_uint(source[(uint)(origin.offset + tap.offset + channel * problem.window.channelStride)]);
-    }
-    return vload4(0, words);
+    return as_uint4(gatheredQuad(source, problem, origin, cursor.channel));
 #else
     uint4 quad = 0;
     if (pixelIsValid(problem, origin, cursor))

@@ -11,6 +11,8 @@
 // Defines:
 //   INPUT_HALF        the input holds halves
 //   FUSED_DEPTHWISE   the input passes through fused_depthwise.h
+//   GATHERED          the input's floats do not lie in quads, as in a first layer. The product then has one tap, whose
+//                     channels run through all of a window, and each is loaded on its own
 //   COMPUTED_WEIGHTS  the weights are a tensor, of halves if WEIGHTS_HALF; WEIGHT_ACCESS says how its columns lie
 //   POOLED            each output pixel takes four rows. The kernel says how far apart they lie, by the powers of two
 //                     CORNER_X_ROWS < CORNER_Y_ROWS. A tile's `row` and `endRow` then count pixels
@@ -128,12 +130,29 @@ typedef struct {
 } Step;
 
 INLINE Step stepNumber(Problem problem, int number, int channelsPerStep) {
-    Step step;
+    Step step = {{0, 0, 0}, 0};
+#if !GATHERED
     step.tapNumber = peel(&number, problem.window.taps);
     step.tap = tapNumber(problem.window, step.tapNumber);
+#endif
     step.channel = number * channelsPerStep;
     return step;
 }
+
+#if GATHERED
+INLINE float4 gatheredQuad(SOURCE source, Problem problem, Place origin, int firstChannel) {
+    float values[4];
+    UNROLL
+    for (int i = 0; i < 4; ++i) {
+        int channel = firstChannel + i;
+        const Place tap = tapNumber(problem.window, peel(&channel, problem.window.taps));
+        values[i] = 0;
+        if (tapIsInside(problem.window, origin, tap) & (firstChannel + i < problem.channels))
+            values[i] = source[(uint)(origin.offset + tap.offset + channel * problem.window.channelStride)];
+    }
+    return vload4(0, values);
+}
+#endif
 
 // From here on, rows and columns count from the tile's corner.
 

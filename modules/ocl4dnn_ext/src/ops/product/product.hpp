@@ -49,7 +49,7 @@ struct Product {
     Weights weights; // [column][channel][tap]
     std::optional<ComputedWeights> computed;
     std::shared_ptr<const FusedDepthwise> fusedDepthwise;
-    bool isGathered = false; // as pixel_loader.h says
+    bool isGathered = false; // as product.h says
 
     std::vector<float> bias;
     std::optional<FusedPooling> pooling; // the rows are then four for each output pixel
@@ -66,7 +66,7 @@ inline constexpr int fewChannels = 4;
 // One way to compute products, in the terms of a Family.
 struct ProductKernel {
     std::string name;
-    std::vector<Configuration> (*offer)(const Products&, const DeviceTraits&);
+    std::function<std::vector<Configuration>(const Products&, const DeviceTraits&)> offer;
     Launch (*launch)(const Products&, const Defines& tunables, const DeviceTraits&);
     bool canPool = false;
     bool hasOneLayout = false; // these two as a Family's
@@ -76,6 +76,7 @@ struct ProductKernel {
 ProductKernel matrixKernel();
 ProductKernel warpgroupKernel();
 ProductKernel tiledKernel();
+ProductKernel thinKernel();
 ProductKernel directKernel();
 ProductKernel subgroupKernel();
 ProductKernel innerProductKernel();

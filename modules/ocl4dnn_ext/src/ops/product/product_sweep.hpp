@@ -10,6 +10,10 @@ inline Defines tiled(int tileRows, int tileColumns, int threadRows, int threadCo
             {"THREAD_COLUMNS", threadColumns}, {"DEPTH_STEP", step},          {"DEPTH_SPLIT", split}};
 }
 
+inline Defines thin(int rows, int columns, int split) {
+    return {{"TILE_ROWS", rows}, {"TILE_COLUMNS", columns}, {"DEPTH_SPLIT", split}};
+}
+
 inline Defines matrix(int rowFragments, int columnBlocks, int rowSubgroups, int columnSubgroups, int split,
                       int stages) {
     return {{"ROW_FRAGMENTS", rowFragments},       {"COLUMN_BLOCKS", columnBlocks}, {"ROW_SUBGROUPS", rowSubgroups},

@@ -1,5 +1,5 @@
 // Products in register tiles, through local memory, in plain OpenCL C 1.2.
-//   weights  [block][tap][channel][BLOCK_COLUMNS], whatever the tunables; a step may read on past its last channel
+//   weights  as in weight_blocks.h
 //
 // A work-group is DEPTH_SPLIT slices. Each slice computes the whole tile over every DEPTH_SPLIT-th step, and fetches
 // its next step into registers while it multiplies the present one.
@@ -15,12 +15,12 @@
 #define CORNER_Y_ROWS (2 * ROW_THREADS)
 #define FILTER_VECTOR 4
 #include "fused_depthwise.h"
+#include "weight_blocks.h"
 
 #define COLUMN_THREADS (TILE_COLUMNS / THREAD_COLUMNS)
 #define SLICE_THREADS (ROW_THREADS * COLUMN_THREADS)
 #define THREAD_QUADS (THREAD_COLUMNS / 4)
 #define STEP_QUADS (DEPTH_STEP / 4)
-#define BLOCK_QUADS (BLOCK_COLUMNS / 4)
 
 // An odd pitch spreads the rows that are read together over all banks.
 #define INPUT_PITCH (STEP_QUADS + 1)
@@ -51,15 +51,6 @@ INLINE float4 loadChannels(SOURCE source, Problem problem, int pixel, int channe
 #endif
 }
 
-// The weights that a work-item fetches first. Blocks past the end repeat the last one.
-INLINE const __global float4* firstWeights(SOURCE weights, Problem problem, Tile tile, uint thread) {
-    const uint column = tile.column - tile.group * problem.columns + thread % TILE_QUADS * 4;
-    const int blocks = DIVIDE_ROUNDING_UP((uint)problem.columns, BLOCK_COLUMNS);
-    const int block = tile.group * blocks + min((int)(column / BLOCK_COLUMNS), blocks - 1);
-    const int channel = block * problem.window.taps.value * problem.channels + thread % WEIGHT_QUADS / TILE_QUADS;
-    return (const __global float4*)(weights + problem.weightOffset) + channel * BLOCK_QUADS + column / 4 % BLOCK_QUADS;
-}
-
 // Past the last step, the inputs are zero.
 INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE filter, const __global float4* restrict block,
                   Problem problem, Tile tile, const Place* origins, int thread, int number) {
@@ -67,7 +58,7 @@ INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE filter, const __global
     const int channel = step.channel + thread % STEP_QUADS * 4;
     // Clamping the step and using constant offsets is a tenth quicker on NVIDIA than a test on each address.
     const Step existing = stepNumber(problem, min(number, problem.steps - 1), DEPTH_STEP);
-    block += (uint)(existing.tapNumber * problem.channels + existing.channel) * BLOCK_QUADS;
+    block += quadsBefore(problem, existing);
     UNROLL
     for (int i = 0; i < WEIGHT_FETCHES; ++i) {
         const bool isStaged = WEIGHT_QUADS % SLICE_THREADS == 0 || thread + i * SLICE_THREADS < WEIGHT_QUADS;
@@ -83,6 +74,8 @@ INLINE void fetch(Fetched* fetched, SOURCE source, SOURCE filter, const __global
     for (int i = 0; i < INPUT_FETCHES; ++i) {
 #if FUSED_DEPTHWISE
         fetched->inputs[i] = filtered(source, filter, problem, origins[i], channel);
+#elif GATHERED
+        fetched->inputs[i] = gatheredQuad(source, problem, origins[i], channel);
 #else
         fetched->inputs[i] = 0;
         if (tapIsInside(problem.window, origins[i], step.tap) & (channel < problem.channels))
@@ -138,11 +131,14 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
     const Tile tile = tileNumber(problem, ownWorkGroup(problem), TILE_ROWS, TILE_COLUMNS);
     const int slice = DEPTH_SPLIT > 1 ? (uint)get_local_id(0) / SLICE_THREADS : 0;
     const int thread = (uint)get_local_id(0) % SLICE_THREADS;
-    const int firstRow = thread / COLUMN_THREADS;
-    const int firstQuad = thread % COLUMN_THREADS;
+    // Each four work-items make a square. NVIDIA's cards then merge their reads of both operands.
+    const int square = thread / 4;
+    const int firstRow = square / (COLUMN_THREADS / 2) * 2 + thread / 2 % 2;
+    const int firstQuad = square % (COLUMN_THREADS / 2) * 2 + thread % 2;
     __local float4* stagedInputs = shared + slice * STAGE_QUADS;
     __local float4* stagedWeights = stagedInputs + TILE_ROWS * INPUT_PITCH;
-    const __global float4* block = firstWeights(weights, problem, tile, thread);
+    const __global float4* block =
+        weightQuadAt(weights, problem, tile, (uint)thread % TILE_QUADS, (uint)thread % WEIGHT_QUADS / TILE_QUADS);
 
     Place origins[INPUT_FETCHES];
     UNROLL

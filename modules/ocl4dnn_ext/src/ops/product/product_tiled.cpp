@@ -1,4 +1,5 @@
 #include "product_epilogue.hpp"
+#include "weight_blocks.hpp"
 
 #include <algorithm>
 
@@ -11,22 +12,17 @@ struct TileShape {
     int threads() const { return rows / threadRows * (columns / threadColumns); }
 };
 
+// Those of six rows let a small layer fill the device more evenly. The widest repeats a fused depthwise layer least.
 constexpr TileShape tileShapes[] = {
-    {128, 64, 8, 4}, {128, 32, 8, 4}, {64, 64, 8, 4}, {32, 64, 8, 4}, {32, 32, 8, 4}, {64, 64, 4, 4}, {64, 32, 4, 4},
-    {32, 64, 4, 4},  {32, 32, 4, 4},  {64, 16, 4, 4}, {16, 32, 4, 4}, {16, 16, 2, 4}, {8, 16, 1, 4},
+    {128, 64, 8, 4}, {128, 32, 8, 4}, {64, 64, 8, 4}, {32, 64, 8, 4}, {32, 32, 8, 4},  {64, 64, 4, 4},
+    {64, 32, 4, 4},  {32, 64, 4, 4},  {32, 32, 4, 4}, {64, 16, 4, 4}, {16, 32, 4, 4},  {16, 16, 2, 4},
+    {8, 16, 1, 4},   {48, 64, 6, 4},  {48, 32, 6, 4}, {24, 64, 6, 4}, {12, 128, 6, 4}, {16, 64, 4, 4},
 };
 
-constexpr int longestStep = 32;
-constexpr int blockColumns = 32; // a whole cache line of weights
-
-// One layout serves all tiles and steps, so that a new input size can take any of them.
-Packing blockPacking() {
-    Packing packing = panelPacking({1, blockColumns});
-    packing.name = "blocks";
-    packing.words = [words = packing.words](const Product& product) {
-        return words(product) + longestStep * blockColumns;
-    };
-    return packing;
+// With a step for each tap, a first layer would mostly multiply zeros.
+std::optional<Products> gathered(const Products& products) {
+    const Product& first = products[0];
+    return first.channels < fewChannels && first.taps > 1 ? inQuads(products) : std::nullopt;
 }
 
 Workload workloadFor(const Products& products, const TileShape& shape, int step, int split, const ComputeUnit& unit) {
@@ -44,6 +40,8 @@ Workload workloadFor(const Products& products, const TileShape& shape, int step,
     const int taps = fusedDepthwiseTaps(products);
     if (taps > 0)
         workload.registers += 16 * inputFetches;
+    if (products[0].isGathered)
+        workload.registers += 12;
     workload.mostRegisters = workload.registers + epilogueRegisters(products, sums);
 
     const double localReads = step / 4.0 * (shape.threadRows + shape.threadColumns);
@@ -51,7 +49,8 @@ Workload workloadFor(const Products& products, const TileShape& shape, int step,
                             (27 + 8 * extraWeightLoads(products, 4)) * weightFetches;
     const double inputBytes = products[0].input.elementBytes();
     const double pixelCost = products[0].taps > 1 ? 0.55 : 1;
-    workload.perTurn = {sums * step + unit.localReadInstructions * localReads + fetching + 89, taps > 0 ? 4.2 : 0.55,
+    workload.perTurn = {sums * step + unit.localReadInstructions * localReads + fetching + 89,
+                        taps > 0 ? 2.4 + 0.75 * inputFetches : 0.55,
                         step * (pixelCost * shape.rows * inputBytes + shape.columns * 4) / threads +
                             (taps > 0 ? 8 * inputBytes * inputFetches : 0)};
     const double storing = 22.0 * sums * (writesVectors(products, 4) ? 1 : 1.43) / split;
@@ -60,13 +59,15 @@ Workload workloadFor(const Products& products, const TileShape& shape, int step,
     return workload;
 }
 
-std::vector<Configuration> offer(const Products& products, const DeviceTraits& traits) {
+std::vector<Configuration> offer(const Products& given, const DeviceTraits& traits) {
+    const std::optional<Products> other = gathered(given);
+    const Products& products = other ? *other : given;
     // A CPU copies through local memory for nothing, and saves every work-item's registers at each barrier.
     const double handicap = traits.isCpu ? 10 : 1;
     constexpr int registerBudget = 190;
     std::vector<Configuration> offered;
     for (const TileShape& shape : tileShapes) {
-        for (const int step : {8, 16, longestStep}) {
+        for (const int step : {8, 16, longestBlockStep}) {
             for (const int split : {1, 2, 4, 8, 16}) {
                 if (products[0].pooling && (split > 1 || shape.threadRows % 4 != 0))
                     break;
@@ -87,12 +88,13 @@ std::vector<Configuration> offer(const Products& products, const DeviceTraits& t
     return offered;
 }
 
-Launch launch(const Products& products, const Defines& tunables, const DeviceTraits& traits) {
+Launch launch(const Products& given, const Defines& tunables, const DeviceTraits& traits) {
+    const Products products = gathered(given).value_or(given);
     const TileShape shape{tunables["TILE_ROWS"], tunables["TILE_COLUMNS"], tunables["THREAD_ROWS"],
                           tunables["THREAD_COLUMNS"]};
     ProgramSource program{"product_tiled", tunables};
     program.defines.add({{"VECTOR", 4},
-                         {"BLOCK_COLUMNS", blockColumns},
+                         {"BLOCK_COLUMNS", weightBlockColumns},
                          {"GROUP_SIZE", shape.threads() * tunables["DEPTH_SPLIT"]},
                          {"WHOLE_INPUT_VECTORS", readsVectors(products, 4)}});
     const Tiling tiling{shape.rows, shape.columns, tunables["DEPTH_STEP"]};
