@@ -125,10 +125,11 @@ INLINE void finishShare(SOURCE source, __global float* arena, LineArguments argu
 // What is summed, for an element x and a parameter p.
 enum Summand { DEVIATION, SQUARED_DEVIATION, EXPONENTIAL_OF_DEVIATION, MAGNITUDE, POWER_OF_MAGNITUDE };
 
-INLINE float summandOf(int summand, float x, float p) {
+INLINE float withSummand(float sum, int summand, float x, float p) {
+    // Left to itself, a compiler fuses these two roundings in some programs only, and a chain's bits would then differ.
     if (summand == DEVIATION || summand == SQUARED_DEVIATION)
-        return summand == DEVIATION ? x - p : (x - p) * (x - p);
-    return summand == EXPONENTIAL_OF_DEVIATION ? exp(x - p) : summand == MAGNITUDE ? fabs(x) : pow(fabs(x), p);
+        return summand == DEVIATION ? sum + (x - p) : mad(x - p, x - p, sum);
+    return sum + (summand == EXPONENTIAL_OF_DEVIATION ? exp(x - p) : summand == MAGNITUDE ? fabs(x) : pow(fabs(x), p));
 }
 
 // Sums in runs, or a long line would outgrow its terms and lose them.
@@ -138,7 +139,7 @@ INLINE float shareSum(SOURCE source, LineArguments arguments, Share share, int s
         run.end = min(run.first + SUMMED_RUN * TEAM, share.end);
         float sum = 0;
         FOR_EACH_TURN (run)
-            sum += summandOf(summand, elementIn(source, arguments, run, turn), parameter);
+            sum = withSummand(sum, summand, elementIn(source, arguments, run, turn), parameter);
         total += sum;
     }
     return total;
