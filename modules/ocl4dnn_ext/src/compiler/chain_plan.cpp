@@ -13,8 +13,6 @@ namespace {
 
 static_assert(COUNTER_WORDS * sizeof(int) == chainCounterBytes);
 
-constexpr size_t quadBytes = 16;
-
 int requiredWidthOf(const Link& link) {
     const Defines& defines = link.part.program.defines;
     return defines[defines["LANES_REQUIRED_SIZE"] != 0 ? "LANES" : "REQUIRED_WIDTH"];
@@ -32,16 +30,19 @@ public:
     }
 
     ChainPlan plan() {
-        // A chain of two would save no more than its tickets cost.
-        constexpr int fewestSaved = 2;
+        std::vector<Chain> chains;
         for (size_t first = 0; first < links_.size();) {
             const size_t end = endOfRun(first);
             const auto addRepeats = [](int total, const Link& link) { return total + link.repeats; };
             const int saved = std::accumulate(links_.begin() + first, links_.begin() + end, -1, addRepeats);
-            if (saved >= fewestSaved)
-                addChain({first, end, saved, static_cast<size_t>(residentGroups())});
+            if (saved >= fewestSavedLaunches)
+                chains.push_back({first, end, saved, static_cast<size_t>(residentGroups())});
             first = std::max(end, first + 1);
         }
+        if (isAsNvidia())
+            plan_.pool = poolFor(chains);
+        for (Chain& chain : chains)
+            addChain(std::move(chain));
         constexpr std::string_view fences[] = {"", "CHAIN_NVIDIA", "CHAIN_AMD", "CHAIN_SCOPED", "CHAIN_COHERENT"};
         plan_.defines = {{"CHAIN_SIZE", groupSize_},
                          {"CHAIN_QUADS", static_cast<int>(usedQuads_)},
@@ -62,6 +63,17 @@ public:
     std::int64_t groupsInAWave(const Link& link) const { return std::int64_t{slotsFor(link)} * residentGroups(); }
 
 private:
+    // A CPU has chains only to test them.
+    bool isAsNvidia() const { return traits_.fence == DeviceFence::Nvidia || traits_.fence == DeviceFence::Coherent; }
+
+    WeightPool poolFor(const std::vector<Chain>& chains) const {
+        std::vector<StageBuffer> buffers;
+        for (const Chain& chain : chains)
+            for (size_t index = chain.firstLink; index < chain.endLink; ++index)
+                buffers.insert(buffers.end(), links_[index].buffers.begin(), links_[index].buffers.end());
+        return WeightPool(std::move(buffers));
+    }
+
     // The hungriest stage sets the registers of all, so count on few work-items. NVIDIA's are then one work-group.
     int residentGroups() const {
         return std::max(traits_.computeUnits * std::min(groupSize_, traits_.unit.workItems) / groupSize_, 1);
@@ -78,9 +90,7 @@ private:
         size_t quads = 0;
         for (const Chain& chain : plan_.chains)
             quads = std::max(quads, roundUp<size_t>(divideRoundingUp(chain.table.size(), quadBytes), groupSize_));
-        // A CPU has chains only to test them.
-        const bool gains = traits_.fence == DeviceFence::Nvidia || traits_.fence == DeviceFence::Coherent;
-        if (!gains || usedQuads_ + quads > spareQuads())
+        if (!isAsNvidia() || usedQuads_ + quads > spareQuads())
             return 0;
         for (Chain& chain : plan_.chains)
             chain.table.resize(quads * quadBytes);
@@ -122,6 +132,7 @@ private:
 
     void addChain(Chain chain) {
         ChainTable table{};
+        std::fill_n(table.poolOffsets, MOST_CHAIN_BUFFERS, -1);
         Bytes values;
         for (size_t index = chain.firstLink; index < chain.endLink; ++index) {
             const Link& link = links_[index];
@@ -133,17 +144,24 @@ private:
             const int waves = divideRoundingUp(workGroups, slotsFor(link) * residentGroups());
             const int groupsPerTicket = divideRoundingUp(workGroups, waves * residentGroups());
             const int tickets = divideRoundingUp(workGroups, groupsPerTicket);
+            // Neighbours share inputs, and so a ticket. But a batch has its long sums first, so it is dealt round.
+            const bool isDealt = link.part.program.defines["BATCHED"] != 0;
             usedQuads_ = std::max(usedQuads_, slotsFor(link) * link.part.localQuads);
             table.stages[index - chain.firstLink] = {static_cast<int>(number->second),
                                                      workGroups,
                                                      groupsPerTicket,
+                                                     isDealt ? 1 : groupsPerTicket,
+                                                     isDealt ? tickets : 1,
                                                      table.tickets,
                                                      tickets,
                                                      static_cast<int>(chain.buffers.size()),
                                                      static_cast<int>(values.size() / sizeof(int))};
             table.endTickets[index - chain.firstLink] = table.tickets += link.repeats * tickets;
             table.firstUnawaited = table.tickets - tickets;
-            chain.buffers.insert(chain.buffers.end(), link.buffers.begin(), link.buffers.end());
+            for (const StageBuffer& each : link.buffers) {
+                const int offset = table.poolOffsets[chain.buffers.size()] = plan_.pool.offsetOf(each);
+                chain.buffers.push_back(offset < 0 ? each.buffer : Buffer());
+            }
             values.insert(values.end(), link.values.begin(), link.values.end());
         }
         for (size_t index = 1; index < chain.endLink - chain.firstLink; ++index)
@@ -180,7 +198,7 @@ Link::Link(const Launch& launch, const std::vector<KernelArgument>& bound)
         } else if (data) {
             part.parameters.push_back({Kind::Buffer});
             weightBytes = buffers.empty() ? data->bytes : weightBytes;
-            buffers.push_back(std::get<Buffer>(bound[index]));
+            buffers.push_back({std::get<Buffer>(bound[index]), data->key});
         } else {
             part.parameters.push_back({Kind::Arena});
         }
@@ -193,11 +211,32 @@ void Link::learnLocalMemory(const Device& device, const Kernel& kernel) {
         part.localQuads = divideRoundingUp(bytes, quadBytes);
 }
 
-std::vector<KernelArgument> Chain::arguments(const Buffer& counters, const Buffer& uploadedTable) const {
-    std::vector<KernelArgument> all{Arena(), counters, uploadedTable};
+std::vector<KernelArgument> Chain::arguments(const Buffer& counters, const Buffer& uploadedTable,
+                                             const Buffer& pool) const {
+    std::vector<KernelArgument> all{Arena(), counters, uploadedTable, pool};
     for (size_t index = 0; index < MOST_CHAIN_BUFFERS; ++index)
         all.emplace_back(index < buffers.size() ? buffers[index] : Buffer());
     return all;
+}
+
+Chain Chain::narrowed(size_t first, size_t end) const {
+    ChainTable own{};
+    std::memcpy(&own, table.data(), sizeof own);
+    Chain part{first, end, -1, workGroups, table, buffers};
+    own.tickets = 0;
+    // The other stages stay in the table, with no tickets.
+    for (size_t link = firstLink; link < endLink; ++link) {
+        Stage& stage = own.stages[link - firstLink];
+        int& endTicket = own.endTickets[link - firstLink];
+        const int tickets = link >= first && link < end ? endTicket - stage.firstTicket : 0;
+        stage.firstTicket = own.tickets;
+        endTicket = own.tickets += tickets;
+        if (tickets > 0)
+            own.firstUnawaited = own.tickets - stage.ticketsPerRepeat;
+        part.savedLaunches += tickets / stage.ticketsPerRepeat;
+    }
+    std::memcpy(part.table.data(), &own, sizeof own);
+    return part;
 }
 
 int ChainPlan::savedLaunches() const {

@@ -3,6 +3,7 @@
 
 #include "device/chain_source.hpp"
 #include "family.hpp"
+#include "weight_pool.hpp"
 
 namespace cv::ocl4dnn_ext {
 
@@ -19,7 +20,7 @@ struct Link {
     std::int64_t workGroups = 0;
     int repeats = 1;
     int registers = 0; // as a Launch's
-    std::vector<Buffer> buffers;
+    std::vector<StageBuffer> buffers;
     size_t weightBytes = 0; // in the first of those
     Bytes values;
 };
@@ -31,18 +32,26 @@ struct Chain {
     int savedLaunches = 0;
     size_t workGroups = 0;
     Bytes table;
-    std::vector<Buffer> buffers;
+    std::vector<Buffer> buffers; // null for those in the pool
 
-    std::vector<KernelArgument> arguments(const Buffer& counters, const Buffer& uploadedTable) const;
+    std::vector<KernelArgument> arguments(const Buffer& counters, const Buffer& uploadedTable,
+                                          const Buffer& pool) const;
+    // The chain of the links in [first, end) alone, for the same program. Only a whole chain can be narrowed.
+    Chain narrowed(size_t first, size_t end) const;
 };
 
+// A chain of two would save no more than its tickets cost.
+inline constexpr int fewestSavedLaunches = 2;
+
 inline constexpr size_t chainCounterBytes = 256;
+inline constexpr size_t quadBytes = 16;
 
 // All share one program.
 struct ChainPlan {
     std::vector<ChainPart> parts;
     Defines defines;
     std::vector<Chain> chains;
+    WeightPool pool;
 
     int savedLaunches() const;
 };

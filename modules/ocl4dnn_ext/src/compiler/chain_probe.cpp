@@ -43,12 +43,13 @@ bool passesProbe(Target& target) {
 
 std::vector<Kernel> bindChains(const ChainPlan& plan, const Buffer& counters, Target& target) {
     const ProgramSource program = chainProgram(plan.parts, plan.defines);
+    const Buffer pool = plan.pool.upload(target.device);
     std::vector<Kernel> kernels;
     for (const Chain& chain : plan.chains) {
         const DeviceData table = tableOf(chain.table);
         kernels.push_back(
             target.device.makeKernel(program, target.programs, chain.workGroups,
-                                     chain.arguments(counters, target.device.share(table.key, table.contents))));
+                                     chain.arguments(counters, target.device.share(table.key, table.contents), pool)));
     }
     return kernels;
 }

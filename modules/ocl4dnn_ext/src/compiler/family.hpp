@@ -47,7 +47,9 @@ struct Launch {
     // local memory, and never ask for the launch's size.
     int registers = 0;
 
-    Launch&& chainable(int neededRegisters = 64) && {
+    static constexpr int usualRegisters = 64;
+
+    Launch&& chainable(int neededRegisters = usualRegisters) && {
         registers = neededRegisters;
         return std::move(*this);
     }

@@ -14,7 +14,8 @@
 __attribute__((intel_reqd_sub_group_size(CHAIN_WIDTH)))
 #endif
 __kernel __attribute__((reqd_work_group_size(CHAIN_SIZE, 1, 1))) void
-chain(__global float* arena, volatile __global int* counters, __constant uint4* given, BUFFER_PARAMETERS) {
+chain(__global float* arena, volatile __global int* counters, __constant uint4* given, ChainBuffer pool,
+      BUFFER_PARAMETERS) {
     __local uint4 memory[CHAIN_QUADS];
     ChainBuffer __local buffers[MOST_CHAIN_BUFFERS];
     __local int board;
@@ -33,6 +34,10 @@ chain(__global float* arena, volatile __global int* counters, __constant uint4* 
     TABLE ChainTable* table = (TABLE ChainTable*)given;
 #endif
     TABLE int* allValues = (TABLE int*)(table + 1);
+    chainBarrier();
+    for (int i = chainItem(); i < MOST_CHAIN_BUFFERS; i += CHAIN_SIZE)
+        if (table->poolOffsets[i] >= 0)
+            buffers[i] = pool + table->poolOffsets[i];
 
     int number = 0;
     for (bool isAwaited = false;;) {
@@ -54,15 +59,14 @@ chain(__global float* arena, volatile __global int* counters, __constant uint4* 
                                ? 0
                                : (uint)(ticket - stage.firstTicket) / (uint)stage.ticketsPerRepeat;
         const int firstTicket = stage.firstTicket + repeat * stage.ticketsPerRepeat;
-        const int firstGroup = (ticket - firstTicket) * stage.groupsPerTicket;
+        const int firstGroup = (ticket - firstTicket) * stage.ticketStride;
         prefetchWeights(stage, ticket, buffers);
         // The shift gives zero. Without it, compilers work out every part's indices ahead of the loop, and spill them.
         const Here here = {arena,      counters, &drawn, firstTicket, chainItem() + (ticket >> 30),
                            firstGroup, repeat,   memory};
         if (!AWAITS_IN_STAGES)
             awaitEarlierStages(here);
-        RUN_PART(stage.part, here, min(stage.groupsPerTicket, stage.workGroups - firstGroup),
-                 buffers + stage.firstBuffer, allValues + stage.firstValue)
+        RUN_PART(stage.part, here, stage, buffers + stage.firstBuffer, allValues + stage.firstValue)
     }
     // Each work-group draws one ticket too many, after its last wait. So nobody else will touch the counters again.
     if (chainItem() == DRAWER && drawn == table->tickets + (int)get_num_groups(0) - 1)

@@ -142,10 +142,11 @@ private:
         define("CALL_EACH(" + numbered("a", index) + ")", "{ " + types + call + "); }");
         define("CALL(list)", "CALL_EACH list");
         text_ += "INLINE void run" + suffix_ +
-                 "(Here here, int groups, ChainBuffer __local* buffers, TABLE int* values) {\n"
+                 "(Here here, Stage stage, ChainBuffer __local* buffers, TABLE int* values) {\n"
                  "const int slot = GROUP_SIZE < CHAIN_SIZE ? here.item / GROUP_SIZE : 0;\n"
-                 "const bool isIdle = GROUP_SIZE < CHAIN_SIZE && slot >= groups;\n"
-                 "here.group += slot;\n"
+                 "here.group += slot * stage.slotStride;\n"
+                 "const bool isIdle = GROUP_SIZE < CHAIN_SIZE && "
+                 "(slot >= stage.groupsPerTicket | here.group >= stage.workGroups);\n"
                  "here.unusedMemory += slot * " +
                  to_string(part_.localQuads) +
                  ";\n"

@@ -13,6 +13,7 @@ enum { TICKETS_DRAWN = 0, TICKETS_DONE = 32, COUNTER_WORDS = 64 };
 typedef struct { // NOLINT(modernize-use-using)
     int part;
     int workGroups, groupsPerTicket;
+    int ticketStride, slotStride; // how a work-group's number follows from its ticket and its place in that
     int firstTicket, ticketsPerRepeat;
     int firstBuffer, firstValue;
     int nextBuffer, nextLines, linesPerTicket; // this stage's tickets call the next one's weights into the cache
@@ -23,6 +24,7 @@ typedef struct { // NOLINT(modernize-use-using)
     int tickets;
     int firstUnawaited; // of the tickets
     int endTickets[MOST_STAGES];
+    int poolOffsets[MOST_CHAIN_BUFFERS]; // in floats; negative for a buffer that is an argument of its own
     Stage stages[MOST_STAGES];
 } ChainTable;
 

@@ -233,7 +233,7 @@ Kernel Device::makeKernel(const ProgramSource& source, const ProgramStore& cache
             handle->kernel = cl::Kernel(program, std::string(source.kernel).c_str());
         }
         handle->workGroups = workGroups;
-        handle->groupSize = source.defines[source.preamble ? "CHAIN_SIZE" : "GROUP_SIZE"];
+        handle->groupSize = source.defines[source.defines["CHAIN_SIZE"] != 0 ? "CHAIN_SIZE" : "GROUP_SIZE"];
         setArguments({handle}, arguments);
         return Kernel{handle};
     });

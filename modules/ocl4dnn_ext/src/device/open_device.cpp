@@ -75,6 +75,9 @@ std::unique_ptr<Device::State> stateFrom(const DriverReport& report) {
     state->forgetsPartialWrites = report.name == "Oclgrind Simulator";
     // On NVIDIA's driver a kernel's fault ends the context, so launches need no events, which would slow them.
     state->failsAllLaterCommands = report.platform == "NVIDIA CUDA";
+#ifdef __linux__
+    state->startsWritesAtOnce = report.platform == "NVIDIA CUDA";
+#endif
     // It also pins a buffer that lies in the program's own memory, which others may copy.
     state->pinsGivenMemory = report.platform == "NVIDIA CUDA";
     state->subgroupLanguage = report.openClVersion.find("OpenCL 3.") != std::string::npos ? "CL3.0" : "CL2.0";

@@ -41,6 +41,7 @@ struct Device::State {
     bool forgetsFlushedCommands = false;
     bool forgetsPartialWrites = false;
     bool failsAllLaterCommands = false;
+    bool startsWritesAtOnce = false;
     bool pinsGivenMemory = false;
     bool hasCompiler = true;
 

@@ -16,6 +16,7 @@ struct Queue::State {
     cl::CommandQueue queue;
     std::vector<Events> launches;
     bool mayFlush = true;
+    bool startsWritesAtOnce = false;
     bool watchesEveryCommand = true;
     // Of the commands whose failure finish() must notice.
     std::vector<cl::Event> watched;
@@ -56,6 +57,7 @@ Queue::Queue(const Device& device, Timing timing) : state_(std::make_shared<Stat
     const cl_command_queue_properties properties = timing == Timing::On ? CL_QUEUE_PROFILING_ENABLE : 0;
     withOpenCl([&] { state_->queue = cl::CommandQueue(device.state().context, device.state().device, properties); });
     state_->mayFlush = !device.state().forgetsFlushedCommands;
+    state_->startsWritesAtOnce = device.state().startsWritesAtOnce;
     state_->watchesEveryCommand = !device.state().failsAllLaterCommands;
 }
 
@@ -63,6 +65,12 @@ void Queue::write(const Buffer& buffer, size_t offset, size_t bytes, const void*
     enqueue([&](auto& queue) {
         queue.enqueueWriteBuffer(buffer.handle->buffer, CL_FALSE, offset, bytes, source, nullptr, state_->event());
     });
+}
+
+void Queue::writeNow(const Buffer& buffer, size_t offset, size_t bytes, const void* source) {
+    write(buffer, offset, bytes, source);
+    if (!state_->startsWritesAtOnce)
+        flush();
 }
 
 void Queue::read(const Buffer& buffer, size_t offset, size_t bytes, void* destination) {
@@ -123,6 +131,10 @@ void Queue::finish() {
             cl::Event::waitForEvents(state_->watched);
         state_->watched.clear();
     });
+}
+
+bool Queue::stopsAtAFailure() const {
+    return !state_->watchesEveryCommand;
 }
 
 void Queue::drain() noexcept {

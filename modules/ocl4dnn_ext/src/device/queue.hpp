@@ -17,7 +17,7 @@ struct BufferPart {
     size_t bytes = 0;
 };
 
-// An in-order queue for one thread at a time. Nothing waits but finish(); host memory must stay until then.
+// An in-order queue for one thread at a time. Nothing waits but finish(); host memory must outlast its command.
 class Queue {
 public:
     enum class Timing { Off, On };
@@ -25,6 +25,8 @@ public:
     explicit Queue(const Device& device, Timing timing = Timing::Off);
 
     void write(const Buffer& buffer, size_t offset, size_t bytes, const void* source);
+    // Has the device start on it, with a flush if the driver needs one.
+    void writeNow(const Buffer& buffer, size_t offset, size_t bytes, const void* source);
     void read(const Buffer& buffer, size_t offset, size_t bytes, void* destination);
     void copy(const BufferPart& source, const Buffer& destination, size_t offset);
     // `offset` and `bytes` are multiples of four.
@@ -35,6 +37,8 @@ public:
     void launch(const Kernel& kernel);
     void flush();
     void finish();
+    // Whether a command that has run shows that all earlier ones succeeded.
+    bool stopsAtAFailure() const;
     // As finish(), for when something has already failed.
     void drain() noexcept;
 

@@ -120,7 +120,7 @@ public:
         report.launches -= launches_.savedLaunches();
         if (!launches_.whyUnchained().empty())
             report.fallbackReasons.push_back(launches_.whyUnchained());
-        report.weightBytes = weightBytes_;
+        report.weightBytes = weightBytes_ + launches_.pooledBytes();
         report.workingBytes = layout_.bytes;
     }
 
@@ -207,6 +207,9 @@ private:
 
     // Leaves the arena ready for another frame.
     float awaitStatus() {
+        // A chain may have mailed its results ahead of these copies.
+        if (!delivery_.onDevice.empty())
+            queue_.finish();
         exchange().awaitResults();
         float status = 0;
         std::memcpy(&status, exchange().results().get(), sizeof status);
@@ -269,7 +272,7 @@ private:
             for (const Operand& output : task.outputs)
                 written.push_back({output.firstByte(), output.spanBytes()});
         step.firstLaunch = launches_.size();
-        launches_.add(recipe, arena(), written);
+        launches_.add(recipe, arena(), written, job.scratchOffset * sizeof(float));
         step.endLaunch = launches_.size();
         step.report.kernel = configuration->text();
         step.report.origin = nameOf(configuration->origin);

@@ -34,9 +34,8 @@ public:
         const bool follows = std::exchange(sentBytes_[index], 0) == firstByte || firstByte == 0;
         if (!follows || endByte > input.bytes)
             return;
-        queue_.write(arena_, input.offset + firstByte, endByte - firstByte,
-                     reinterpret_cast<const char*>(values) + firstByte);
-        queue_.flush();
+        queue_.writeNow(arena_, input.offset + firstByte, endByte - firstByte,
+                        reinterpret_cast<const char*>(values) + firstByte);
         sentBytes_[index] = endByte;
     }
 
@@ -62,9 +61,10 @@ public:
     }
 
     void awaitResults() override {
-        queue_.finish();
-        if (const size_t bytes = std::exchange(mailedBytes_, 0);
-            bytes > 0 && !mailbox_.receive(results_.get(), bytes)) {
+        const size_t bytes = std::exchange(mailedBytes_, 0);
+        if (bytes == 0 || !queue_.stopsAtAFailure() || !mailbox_.seesDelivery())
+            queue_.finish();
+        if (bytes > 0 && !mailbox_.receive(results_.get(), bytes)) {
             queue_.read(arena_, 0, bytes, results_.get());
             queue_.finish();
             logWarningOnce("small results are read from now on, since the host did not see a kernel deliver them");
@@ -190,6 +190,19 @@ std::vector<ByteRange> merged(std::vector<ByteRange> ranges) {
         last.bytes = std::max(last.bytes, roundUp(range.offset + range.bytes, word) - last.offset);
     }
     return whole;
+}
+
+std::vector<ByteRange> without(const std::vector<ByteRange>& ranges, ByteRange hole) {
+    std::vector<ByteRange> rest;
+    const auto keep = [&](size_t first, size_t end) {
+        if (first < end)
+            rest.push_back({first, end - first});
+    };
+    for (const ByteRange& range : ranges) {
+        keep(range.offset, std::min(range.offset + range.bytes, hole.offset));
+        keep(std::max(range.offset, hole.offset + hole.bytes), range.offset + range.bytes);
+    }
+    return rest;
 }
 
 std::unique_ptr<Exchange> makeExchange(Target& target, Queue& queue, Mailbox& mailbox, const ArenaLayout& layout) {

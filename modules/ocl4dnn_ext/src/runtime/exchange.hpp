@@ -14,6 +14,7 @@ struct ByteRange {
 
 // The same bytes as whole words, in order and with no overlap.
 std::vector<ByteRange> merged(std::vector<ByteRange> ranges);
+std::vector<ByteRange> without(const std::vector<ByteRange>& ranges, ByteRange hole);
 
 struct ArenaLayout {
     size_t bytes = 0;
@@ -42,7 +43,7 @@ public:
     // As takeBack() when the results are not wanted.
     virtual void abandon() {}
 
-    // Waits for the queue, and for what takeBack() asked for.
+    // Waits for what takeBack() asked for, and for the launches that compute it.
     virtual void awaitResults() = 0;
     // The arena's first bytes, once they have come. These two are as a Plan's.
     virtual std::shared_ptr<unsigned char> results() const = 0;

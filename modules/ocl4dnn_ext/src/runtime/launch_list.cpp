@@ -1,12 +1,9 @@
 #include "launch_list.hpp"
 
+#include "chain_trials.hpp"
 #include "common/error.hpp"
 #include "compiler/chain_probe.hpp"
-#include "device/stopwatch.hpp"
 
-#include <opencv2/core/utils/logger.hpp>
-
-#include <algorithm>
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
@@ -15,30 +12,17 @@ namespace {
 // A chain's trial takes about as long as it saves in this many frames, and a program waits at its exit for the build.
 constexpr int framesBeforeChains = 64;
 
-// What a saved launch is worth beyond its time in a trial, in microseconds: a busy host takes longer over each.
-constexpr double hostRelief = 0.5;
-
-// A NaN as floats and as halves.
-constexpr std::uint32_t unwritten = ~0U;
-
 } // namespace
 
-// What the other thread leaves.
-struct LaunchList::Built {
-    ChainPlan plan;
-    size_t mailedBytes = 0;
-    std::vector<Kernel> kernels;
-    std::string fault;
-};
-
-void LaunchList::add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written) {
+void LaunchList::add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written,
+                     size_t scratchStart) {
     for (Kernel& kernel : target_.bind(recipe, arena))
         kernels_.push_back(std::move(kernel));
     if (target_.traits.fence == DeviceFence::None)
         return;
     for (const Launch& launch : recipe.launches) {
         links_.emplace_back(launch, target_.argumentsOf(launch));
-        written_.push_back({written, size()});
+        written_.push_back({written, {scratchStart, recipe.scratchBytes}, size()});
     }
 }
 
@@ -118,89 +102,15 @@ void LaunchList::adopt(const Buffer& arena) {
     const std::shared_ptr<Built> built = std::exchange(built_, nullptr);
     if (!built->fault.empty())
         return dropChains(built->fault);
-    Chains kept;
-    double best = microsecondsOf(kept, arena, built->mailedBytes);
-    for (size_t index = 0; index < built->kernels.size(); ++index) {
-        const Chain& chain = built->plan.chains[index];
-        Chains tried = kept;
-        // The delivery is a link behind the plan's own, and reports do not count it as a launch.
-        const bool mails = chain.endLink > size();
-        tried.push_back({chain.firstLink, chain.endLink - mails, chain.savedLaunches - mails,
-                         mails ? built->mailedBytes : 0, built->kernels[index]});
-        setArena(tried.back().kernel, arena);
-        if (const Bytes results = resultsOf(tried, tried.back(), arena);
-            results != resultsOf(kept, tried.back(), arena)) {
-            // A compiler may round another way in another program. That is no fault, but frames must not change.
-            if (results == resultsOf(tried, tried.back(), arena)) {
-                CV_LOG_INFO(nullptr, "ocl4dnn_ext: a chain of " << chain.savedLaunches + 1
-                                                                << " launches is left out, since its results differ");
-                continue;
-            }
-            dropChains("a chain's results differed from run to run");
-            kept.clear();
-            break;
-        }
-        if (mails && !mailsRightly(tried, arena))
-            tried.back().mailedBytes = 0;
-        // A CPU gains nothing, and has chains only to test them.
-        if (const double time = microsecondsOf(tried, arena, built->mailedBytes);
-            time < best + hostRelief * chain.savedLaunches || target_.traits.fence == DeviceFence::Coherent) {
-            best = time;
-            kept = std::move(tried);
-        }
-    }
-    chains_ = std::move(kept);
+    if (std::optional<Chains> kept = Trials(*this, *built, arena).chainsWorthKeeping())
+        chains_ = std::move(*kept);
+    else
+        dropChains("a chain's results differed from run to run");
+    pooledBytes_ = built->plan.pool.bytes();
     // What the trials have left, of which one may have stalled.
     queue_.fill(arena, 0, sizeof(float), 0); // the status word
     resetChains();
     mailbox_.clear();
-}
-
-// Runs the frame up to the end of the last recipe in `tried`, and gives the status and all that its recipes write.
-Bytes LaunchList::resultsOf(const Chains& chains, const BoundChain& tried, const Buffer& arena) {
-    std::vector<ByteRange> ranges;
-    for (size_t index = tried.first; index < tried.end; ++index)
-        ranges.insert(ranges.end(), written_[index].ranges.begin(), written_[index].ranges.end());
-    ranges = merged(std::move(ranges));
-    size_t bytes = sizeof(float);
-    for (const ByteRange& range : ranges) {
-        queue_.fill(arena, range.offset, range.bytes, unwritten);
-        bytes += range.bytes;
-    }
-    queue_.fill(arena, 0, sizeof(float), 0);
-    resetChains();
-    launch(chains, written_[tried.end - 1].end);
-    Bytes results(bytes);
-    ranges.push_back({0, sizeof(float)});
-    for (const ByteRange& range : ranges)
-        queue_.read(arena, range.offset, range.bytes, &results[bytes -= range.bytes]);
-    queue_.finish();
-    return results;
-}
-
-bool LaunchList::mailsRightly(const Chains& chains, const Buffer& arena) {
-    Bytes results(chains.back().mailedBytes);
-    launch(chains, size());
-    queue_.read(arena, 0, results.size(), results.data());
-    queue_.finish();
-    return mailbox_.holds(results);
-}
-
-// On the host's clock, since what a chain saves is partly the host's time. With the delivery, which may be a stage.
-double LaunchList::microsecondsOf(const Chains& chains, const Buffer& arena, size_t mailedBytes) {
-    constexpr int runs = 4;
-    double best = infinity;
-    for (int run = 0; run < runs; ++run) {
-        resetChains();
-        queue_.finish();
-        const double start = hostMicroseconds();
-        launch(chains, size());
-        if (mailedBytes > 0)
-            mailbox_.send(arena, mailedBytes);
-        queue_.finish();
-        best = std::min(best, hostMicroseconds() - start);
-    }
-    return best;
 }
 
 int LaunchList::savedLaunches() const {

@@ -1,5 +1,5 @@
-// A plan's launches. Once it has run a few frames, another thread builds a program that runs small ones as chains. A
-// chain takes their place only if it gives the same bits, and only if the whole frame is then quicker.
+// A plan's launches. Once it has run a few frames, another thread builds a program that runs small ones as chains.
+// Those that pass chain_trials.hpp take their place.
 #pragma once
 
 #include "compiler/chain_plan.hpp"
@@ -14,7 +14,7 @@ public:
     LaunchList(Target& target, Queue& queue, Mailbox& mailbox) : target_(target), queue_(queue), mailbox_(mailbox) {}
 
     // Binds the recipe's launches behind the others. All that they write for later ones lies in `written`.
-    void add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written);
+    void add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written, size_t scratchStart);
     size_t size() const { return kernels_.size(); }
     const Kernel& operator[](size_t index) const { return kernels_[index]; }
     void moveTo(const Buffer& arena);
@@ -29,6 +29,8 @@ public:
 
     bool hasChains() const { return !chains_.empty(); }
     int savedLaunches() const;
+    // Of the chains' own copies of weights.
+    size_t pooledBytes() const { return hasChains() ? pooledBytes_ : 0; }
     // For after a frame that failed, which may have left the chains' counters anywhere.
     void resetChains();
     void dropChains(const std::string& reason);
@@ -46,17 +48,22 @@ private:
     // What a launch's recipe leaves for later ones, once all its launches before `end` have run.
     struct Written {
         std::vector<ByteRange> ranges;
+        ByteRange scratch;
         size_t end = 0;
     };
-    struct Built;
+    // What the other thread leaves.
+    struct Built {
+        ChainPlan plan;
+        size_t mailedBytes = 0;
+        std::vector<Kernel> kernels;
+        std::string fault;
+    };
+    class Trials;
     using Chains = std::vector<BoundChain>;
 
     void startBuilding(const Buffer& arena, size_t resultBytes);
     void adopt(const Buffer& arena);
     void launch(const Chains& chains, size_t end);
-    Bytes resultsOf(const Chains& chains, const BoundChain& tried, const Buffer& arena);
-    bool mailsRightly(const Chains& chains, const Buffer& arena);
-    double microsecondsOf(const Chains& chains, const Buffer& arena, size_t mailedBytes);
 
     Target& target_;
     Queue& queue_;
@@ -69,6 +76,7 @@ private:
     std::shared_ptr<Built> built_;
     Buffer counters_;
     Chains chains_;
+    size_t pooledBytes_ = 0;
     std::string whyUnchained_;
 };
 

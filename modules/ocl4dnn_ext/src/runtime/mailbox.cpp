@@ -3,22 +3,33 @@
 #include "common/error.hpp"
 #include "compiler/launch.hpp"
 #include "device/pinned_memory.hpp"
+#include "device/stopwatch.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
 namespace {
 
-constexpr size_t quadBytes = 16;
 // With more, copying them out of the mailbox costs what a read does.
 constexpr size_t mostBytes = 32 << 10;
 // A Net that is run once or twice is not worth a program.
 constexpr int sendsBeforeOpening = 8;
 
+// What each word holds until it is delivered: a signalling NaN, which no arithmetic gives.
+constexpr std::uint32_t blank = 0x7fa5c3e1;
+// A longer frame gains nothing that shows.
+constexpr double longestWatchMicroseconds = 1000;
+
 bool fits(const Buffer& arena, size_t bytes) {
     return bytes <= mostBytes && roundUp(bytes, quadBytes) <= arena.bytes;
+}
+
+// With the stamp.
+size_t wordsFor(size_t bytes) {
+    return (quadBytes + roundUp(bytes, quadBytes)) / sizeof blank;
 }
 
 ProgramSource program() {
@@ -36,20 +47,21 @@ struct Mailbox::Parts {
         return {Arena(), box.buffer, byValue(static_cast<int>(divideRoundingUp(bytes, quadBytes)))};
     }
 
+    std::uint32_t* words() const { return reinterpret_cast<std::uint32_t*>(box.memory.get()); }
+
     HostBuffer box; // a stamp, and the results from the next quad on
     Kernel kernel;  // has no handle if it could not be built
 };
 
 void Mailbox::open() {
-    if (std::exchange(sends_, sendsBeforeOpening) < sendsBeforeOpening)
-        startOpening();
+    startOpening();
     if (opening_.valid())
         opening_.wait();
 }
 
 void Mailbox::startOpening() {
     // A bundle promises that nothing is compiled.
-    if (target_.bundle)
+    if (std::exchange(hasTriedOpening_, true) || target_.bundle)
         return;
     try {
         if (HostBuffer box = newMappedBuffer(target_.device, quadBytes + mostBytes); box.memory)
@@ -59,7 +71,7 @@ void Mailbox::startOpening() {
     }
     if (!parts_)
         return;
-    clear();
+    std::fill_n(parts_->words(), (quadBytes + mostBytes) / sizeof blank, blank);
     const auto build = [&target = target_, wanted = std::weak_ptr(parts_)] {
         try {
             if (const std::shared_ptr<Parts> parts = wanted.lock())
@@ -74,9 +86,14 @@ void Mailbox::startOpening() {
 }
 
 void Mailbox::clear() {
-    expectedBytes_ = 0;
+    expectedBytes_ = watchedBytes_ = 0;
     if (parts_)
-        *parts_->box.memory = 0;
+        std::fill_n(parts_->words(), wordsFor(usedBytes_), blank);
+}
+
+void Mailbox::expect(size_t bytes) {
+    expectedBytes_ = watchedBytes_ = bytes;
+    usedBytes_ = std::max(usedBytes_, bytes);
 }
 
 std::optional<Link> Mailbox::linkFor(const Buffer& arena, size_t bytes) const {
@@ -88,7 +105,7 @@ std::optional<Link> Mailbox::linkFor(const Buffer& arena, size_t bytes) const {
 bool Mailbox::send(const Buffer& arena, size_t bytes) {
     if (!fits(arena, bytes))
         return false;
-    if (std::exchange(sends_, std::min(sends_ + 1, sendsBeforeOpening)) == sendsBeforeOpening - 1)
+    if (!hasTriedOpening_ && ++sends_ == sendsBeforeOpening)
         startOpening();
     if (parts_ && bytes <= expectedBytes_)
         return true;
@@ -97,6 +114,8 @@ bool Mailbox::send(const Buffer& arena, size_t bytes) {
     setArguments(parts_->kernel, parts_->argumentsFor(bytes));
     setArena(parts_->kernel, arena);
     queue_.launch(parts_->kernel);
+    watchedBytes_ = expectedBytes_ == 0 ? bytes : 0;
+    usedBytes_ = std::max(usedBytes_, bytes);
     return true;
 }
 
@@ -104,13 +123,26 @@ bool Mailbox::holds(const Bytes& results) const {
     return parts_ && std::equal(results.begin(), results.end(), parts_->box.memory.get() + quadBytes);
 }
 
+// Nothing orders the device's writes, so each word must be seen. None can then arrive after the next clear().
+bool Mailbox::seesDelivery() const {
+    if (watchedBytes_ == 0)
+        return false;
+    const volatile std::uint32_t* words = parts_->words();
+    const double deadline = hostMicroseconds() + longestWatchMicroseconds;
+    for (size_t word = 0; word < wordsFor(watchedBytes_); ++word)
+        while (words[word] == blank)
+            if (hostMicroseconds() > deadline)
+                return false;
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return true;
+}
+
 bool Mailbox::receive(unsigned char* destination, size_t bytes) {
-    const unsigned char* box = parts_->box.memory.get();
-    if (*box == 0) {
+    if (*parts_->words() == blank) {
         parts_.reset();
         return false;
     }
-    std::memcpy(destination, box + quadBytes, bytes);
+    std::memcpy(destination, parts_->box.memory.get() + quadBytes, bytes);
     return true;
 }
 

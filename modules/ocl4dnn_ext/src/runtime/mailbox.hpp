@@ -19,12 +19,15 @@ public:
     // The delivery of the arena's first bytes as a chain's last stage, if there can be one. Whoever launches such a
     // chain calls expect().
     std::optional<Link> linkFor(const Buffer& arena, size_t bytes) const;
-    void expect(size_t bytes) { expectedBytes_ = bytes; }
+    void expect(size_t bytes);
     // Queues a launch that delivers the arena's first bytes, unless a chain does. False if they must be read instead.
     bool send(const Buffer& arena, size_t bytes);
     // Whether the last delivery brought just these.
     bool holds(const Bytes& results) const;
-    // Once the queue has finished. False if they have not come, and then nothing is sent again.
+    // Watches for all of the delivery, which comes some microseconds before the queue finishes. If it returns false,
+    // the queue must be waited for after all.
+    bool seesDelivery() const;
+    // After either wait. False if they have not come, and then nothing is sent again.
     bool receive(unsigned char* destination, size_t bytes);
 
 private:
@@ -35,7 +38,10 @@ private:
     Target& target_;
     Queue& queue_;
     int sends_ = 0;
+    bool hasTriedOpening_ = false;
     size_t expectedBytes_ = 0;
+    size_t watchedBytes_ = 0; // of this frame's delivery, if it has just one
+    size_t usedBytes_ = 0;    // by any delivery so far
     std::shared_ptr<Parts> parts_;
     std::shared_future<void> opening_;
 };

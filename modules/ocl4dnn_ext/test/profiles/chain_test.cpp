@@ -1,5 +1,6 @@
 // Several layers in one launch. A CPU plans for a GPU, and gets the chains that it would not take by itself.
 #include "api/stub_net.hpp"
+#include "compiler/chain_probe.hpp"
 #include "compiler/launch.hpp"
 #include "ops/convolution/convolution_sweep.hpp"
 #include "runtime/launch_list.hpp"
@@ -133,40 +134,116 @@ TEST_F(Chains, IncludeADetectionOutput) {
     EXPECT_EQ(norm(detections, frame(separate, input), NORM_INF), 0);
 }
 
-TEST_F(Chains, MailTheResultsOfAFrameThatTheyEnd) {
+// Launches that each write the next row of values, greater by one.
+class ChainsThatCount : public Chains {
+protected:
+    static constexpr int count = 128;
+    static constexpr int first = 4;
+    static constexpr int turns = 16;
+
+    static Launch counting(int turn) {
+        return launchOf({"probe_chain", {{"GROUP_SIZE", count}}}, count,
+                        {Arena(), byValue(first + turn * count), byValue(count)})
+            .chainable();
+    }
+
+    void add(const Launch& launch) {
+        const size_t row = first + (launches.size() + 1) * count;
+        launches.add({{launch}}, arena, {{sizeof(float) * row, sizeof(float) * count}}, 0);
+    }
+
+    void clearArena() { queue.fill(arena, 0, arena.bytes, 0); }
+
+    std::vector<float> readArena() {
+        std::vector<float> values(arena.bytes / sizeof(float));
+        queue.read(arena, 0, arena.bytes, values.data());
+        queue.finish();
+        return values;
+    }
+
     const dnn::Net net = willingToChain(smallLayers());
     Target& target = sessionOf(net)->engine()->target();
-    constexpr int count = 128;
-    constexpr int first = 4;
-    constexpr int turns = 16;
-    std::vector<float> values(first + (turns + 1) * count);
-    const Buffer arena = target.device.allocate(values.size() * sizeof(float));
-    Queue queue(target.device);
-    Mailbox mailbox(target, queue);
+    const Buffer arena = target.device.allocate(sizeof(float) * (first + (turns + 1) * count));
+    Queue queue{target.device};
+    Mailbox mailbox{target, queue};
+    LaunchList launches{target, queue, mailbox};
+};
+
+TEST_F(ChainsThatCount, MailTheResultsOfAFrameThatTheyEnd) {
     mailbox.open();
     if (!mailbox.linkFor(arena, arena.bytes))
         GTEST_SKIP() << "the device has no mailbox";
-    queue.fill(arena, 0, arena.bytes, 0);
-    LaunchList launches(target, queue, mailbox);
-    // Each writes the next row of `count` values, greater by one.
-    for (int row = first; row < first + turns * count; row += count) {
-        const Launch counting =
-            launchOf({"probe_chain", {{"GROUP_SIZE", count}}}, count, {Arena(), byValue(row), byValue(count)})
-                .chainable();
-        launches.add({{counting}}, arena, {{sizeof(float) * (row + count), sizeof(float) * count}});
-    }
+    clearArena();
+    for (int turn = 0; turn < turns; ++turn)
+        add(counting(turn));
     launches.settle(arena, arena.bytes);
     EXPECT_EQ(launches.savedLaunches(), turns - 1);
 
+    std::vector<float> values(arena.bytes / sizeof(float));
     auto* results = reinterpret_cast<unsigned char*>(values.data());
-    queue.fill(arena, 0, arena.bytes, 0);
+    clearArena();
     mailbox.clear();
     launches.launchFrame(arena, arena.bytes);
     queue.finish();
+    EXPECT_TRUE(mailbox.seesDelivery());
     ASSERT_TRUE(mailbox.receive(results, arena.bytes));
     EXPECT_EQ(std::count(values.begin(), values.end(), turns), count);
+
+    // The last frame's words must not pass for the rest of a delivery that has only begun.
+    mailbox.clear();
+    ASSERT_TRUE(mailbox.send(arena, arena.bytes / 2));
+    queue.finish();
+    EXPECT_TRUE(mailbox.seesDelivery());
+    mailbox.expect(arena.bytes);
+    EXPECT_FALSE(mailbox.seesDelivery());
     mailbox.clear();
     EXPECT_FALSE(mailbox.receive(results, arena.bytes));
+}
+
+TEST_F(ChainsThatCount, GoAroundAStageThatGivesOtherBits) {
+    constexpr int odd = 9;
+    clearArena();
+    for (int turn = 0; turn < turns; ++turn) {
+        Launch launch = counting(turn);
+        // By itself it writes only its first element.
+        if (turn == odd)
+            launch.program.preamble =
+                std::make_shared<const std::string>("#ifndef CHAIN_SIZE\n #define get_global_id(axis) 0\n#endif\n");
+        add(launch);
+    }
+    launches.settle(arena, arena.bytes);
+    EXPECT_EQ(launches.whyUnchained(), "");
+    EXPECT_EQ(launches.savedLaunches(), turns - 3);
+
+    clearArena();
+    launches.launchSeparately(0, turns);
+    const std::vector<float> separate = readArena();
+    EXPECT_EQ(std::count(separate.begin(), separate.end(), turns), 1);
+    clearArena();
+    launches.launchFrame(arena, arena.bytes);
+    EXPECT_EQ(readArena(), separate);
+}
+
+TEST_F(ChainsThatCount, EndAndSaySoWhenAStageNeverDoes) {
+    std::vector<Link> links;
+    links.reserve(turns);
+    for (int turn = 0; turn < turns; ++turn)
+        links.emplace_back(counting(turn), target.argumentsOf(counting(turn)));
+    const Buffer counters = target.device.allocate(chainCounterBytes);
+    const Kernel chain = bindChains(planChains(links, target.traits), counters, target).at(0);
+    setArena(chain, arena);
+    clearArena();
+    queue.fill(counters, 0, counters.bytes, 0);
+    queue.fill(counters, 0, sizeof(int), 1); // as if a work-group had drawn the first ticket, and hung
+    queue.launch(chain);
+    EXPECT_EQ(readArena()[0], STATUS_STALLED);
+}
+
+TEST(ByteRanges, LoseJustTheBytesOfAHole) {
+    std::vector<size_t> bounds;
+    for (const ByteRange& range : without({{0, 8}, {8, 12}, {16, 4}, {20, 12}, {4, 40}}, {12, 12}))
+        bounds.insert(bounds.end(), {range.offset, range.offset + range.bytes});
+    EXPECT_EQ(bounds, (std::vector<size_t>{0, 8, 8, 12, 24, 32, 4, 12, 24, 44}));
 }
 
 TEST_F(Chains, ReportAnOverflow) {

@@ -124,7 +124,7 @@ Recipe recipe(const Job& job, const Defines& tunables, const DeviceTraits& trait
                   scratch.bytes()};
     if (!isReference && suitsAStage(detection, traits))
         for (Launch& launch : result.launches)
-            launch.registers = 64;
+            launch.registers = Launch::usualRegisters;
     if (job.as<DetectionOutput>()->groupsByClass)
         result.launches.push_back(
             launchOf({"group_detections", {{"GROUP_SIZE", plainGroupSize(traits)}}},

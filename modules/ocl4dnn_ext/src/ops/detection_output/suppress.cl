@@ -146,10 +146,6 @@ SUPPRESS_KERNEL suppress(SOURCE source, __global float* arena, DetectionArgument
         for (int first = 0; first < taken && kept < survivors.capacity; first += BLOCK)
             kept = settleBlock(subgroups, batch, survivors, detection, first, min(BLOCK, taken - first), kept);
     }
-    // The atomics left the keys in any order, which a chain's trial would take for results that vary.
-    FOR_SMALL_SHARE (i, count) {
-        keys[i] = 0;
-    }
     if (get_local_id(0) == 0)
         *keptCountOf(arena, detection, list) = min(kept, survivors.capacity);
 }
