@@ -1,5 +1,5 @@
-// Copies the arena's first quads to the host's memory. Once the launch has ended, the stamp ahead of them shows whether
-// the host sees what it wrote.
+// Copies the arena's first quads to the host's memory. The stamp ahead of them shows whether the host sees what it
+// wrote.
 #include "device/common.h"
 
 KERNEL deliver(SOURCE source, __global uint4* mailbox, int quads) {

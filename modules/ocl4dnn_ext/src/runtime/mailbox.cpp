@@ -86,13 +86,20 @@ void Mailbox::startOpening() {
 }
 
 void Mailbox::clear() {
-    expectedBytes_ = watchedBytes_ = 0;
+    expectedBytes_ = 0;
     if (parts_)
         std::fill_n(parts_->words(), wordsFor(usedBytes_), blank);
 }
 
 void Mailbox::expect(size_t bytes) {
-    expectedBytes_ = watchedBytes_ = bytes;
+    expectedBytes_ = bytes;
+    if (bytes > 0)
+        noteDelivery(bytes);
+}
+
+void Mailbox::noteDelivery(size_t bytes) {
+    ++unreceived_;
+    lastBytes_ = bytes;
     usedBytes_ = std::max(usedBytes_, bytes);
 }
 
@@ -114,8 +121,7 @@ bool Mailbox::send(const Buffer& arena, size_t bytes) {
     setArguments(parts_->kernel, parts_->argumentsFor(bytes));
     setArena(parts_->kernel, arena);
     queue_.launch(parts_->kernel);
-    watchedBytes_ = expectedBytes_ == 0 ? bytes : 0;
-    usedBytes_ = std::max(usedBytes_, bytes);
+    noteDelivery(bytes);
     return true;
 }
 
@@ -125,11 +131,12 @@ bool Mailbox::holds(const Bytes& results) const {
 
 // Nothing orders the device's writes, so each word must be seen. None can then arrive after the next clear().
 bool Mailbox::seesDelivery() const {
-    if (watchedBytes_ == 0)
+    // An earlier delivery could be taken for this one.
+    if (unreceived_ != 1)
         return false;
     const volatile std::uint32_t* words = parts_->words();
     const double deadline = hostMicroseconds() + longestWatchMicroseconds;
-    for (size_t word = 0; word < wordsFor(watchedBytes_); ++word)
+    for (size_t word = 0; word < wordsFor(lastBytes_); ++word)
         while (words[word] == blank)
             if (hostMicroseconds() > deadline)
                 return false;
@@ -138,6 +145,7 @@ bool Mailbox::seesDelivery() const {
 }
 
 bool Mailbox::receive(unsigned char* destination, size_t bytes) {
+    unreceived_ = 0;
     if (*parts_->words() == blank) {
         parts_.reset();
         return false;

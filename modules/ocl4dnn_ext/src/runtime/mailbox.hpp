@@ -34,14 +34,16 @@ private:
     struct Parts;
 
     void startOpening();
+    void noteDelivery(size_t bytes);
 
     Target& target_;
     Queue& queue_;
     int sends_ = 0;
     bool hasTriedOpening_ = false;
     size_t expectedBytes_ = 0;
-    size_t watchedBytes_ = 0; // of this frame's delivery, if it has just one
-    size_t usedBytes_ = 0;    // by any delivery so far
+    std::int64_t unreceived_ = 0; // deliveries
+    size_t lastBytes_ = 0;        // of the last of those
+    size_t usedBytes_ = 0;        // by any so far
     std::shared_ptr<Parts> parts_;
     std::shared_future<void> opening_;
 };

@@ -99,6 +99,32 @@ TEST_F(Chains, GiveTheSameBitsAtEachFrameAndInAnotherArena) {
     EXPECT_EQ(report(net).launches, launches);
 }
 
+TEST_F(Chains, TakeTheSmallestWeightsFromOneBuffer) {
+    const dnn::Net net = willingToChain(smallLayers());
+    Device& device = sessionOf(net)->engine()->target().device;
+    const auto filled = [&](const std::string& key, size_t bytes) {
+        return StageBuffer{device.share("test " + key, [&] { return Bytes(bytes, key[0]); }), key};
+    };
+    const StageBuffer large = filled("large", 2 << 20);
+    const StageBuffer small = filled("small", 260);
+    const StageBuffer tiny = filled("tiny", 8);
+    const StageBuffer written{tiny.buffer, ""};
+    const WeightPool pool({large, small, written, tiny, small});
+    EXPECT_LT(pool.offsetOf(large), 0);
+    EXPECT_LT(pool.offsetOf(written), 0);
+    ASSERT_EQ(pool.bytes(), 768);
+
+    Bytes contents(pool.bytes());
+    const Buffer uploaded = pool.upload(device);
+    Queue queue(device);
+    queue.read(uploaded, 0, contents.size(), contents.data());
+    queue.finish();
+    for (const StageBuffer& each : {small, tiny}) {
+        const unsigned char* start = &contents.at(sizeof(float) * pool.offsetOf(each));
+        EXPECT_EQ(Bytes(start, start + each.buffer.bytes), Bytes(each.buffer.bytes, each.key[0]));
+    }
+}
+
 TEST_F(Chains, RunTheStepsOfARecurrence) {
     NetBuilder builder;
     options.subgroups =
@@ -185,7 +211,7 @@ TEST_F(ChainsThatCount, MailTheResultsOfAFrameThatTheyEnd) {
     mailbox.clear();
     launches.launchFrame(arena, arena.bytes);
     queue.finish();
-    EXPECT_TRUE(mailbox.seesDelivery());
+    EXPECT_FALSE(mailbox.seesDelivery()) << "the trials' deliveries were never received";
     ASSERT_TRUE(mailbox.receive(results, arena.bytes));
     EXPECT_EQ(std::count(values.begin(), values.end(), turns), count);
 
@@ -194,6 +220,7 @@ TEST_F(ChainsThatCount, MailTheResultsOfAFrameThatTheyEnd) {
     ASSERT_TRUE(mailbox.send(arena, arena.bytes / 2));
     queue.finish();
     EXPECT_TRUE(mailbox.seesDelivery());
+    ASSERT_TRUE(mailbox.receive(results, arena.bytes / 2));
     mailbox.expect(arena.bytes);
     EXPECT_FALSE(mailbox.seesDelivery());
     mailbox.clear();
