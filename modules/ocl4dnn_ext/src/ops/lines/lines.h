@@ -140,6 +140,8 @@ INLINE float shareSum(SOURCE source, LineArguments arguments, Share share, int s
         float sum = 0;
         FOR_EACH_TURN (run)
             sum = withSummand(sum, summand, elementIn(source, arguments, run, turn), parameter);
+        if (HELD)
+            return sum;
         total += sum;
     }
     return total;

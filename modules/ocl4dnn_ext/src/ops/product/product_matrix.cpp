@@ -152,8 +152,11 @@ Workload workloadFor(const Products& products, const Instruction& instruction, c
     workload.localBytes = split * std::max(stages * stageBytes, split > 1 ? size_t{4} * tile.rows * tile.columns : 0);
 
     const int taps = fusedDepthwiseTaps(products);
-    if (taps > 0)
+    if (taps > 0) {
         workload.registers = 40 + 4 * fragments + 4 * weightQuads + 24 * pixelQuads;
+        const int biasesAhead = 4 * fragments / (shape.rowFragments * instruction.columnsOfSums);
+        workload.mostRegisters = workload.registers + (split == 1 && !instruction.isIntels() ? biasesAhead : 0);
+    }
 
     const MatrixRates& rates = instruction.rates;
     const double words = 4.0 * fragments * stepWords;

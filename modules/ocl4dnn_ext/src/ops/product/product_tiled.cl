@@ -158,14 +158,16 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
     AWAIT_INPUTS;
     Fetched fetched;
     fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, tile.firstStep + slice);
-    for (int step = tile.firstStep; step < tile.firstStep + problem.shareSteps; step += DEPTH_SPLIT) {
+    int step = tile.firstStep;
+    do {
         stage(&fetched, stagedInputs, stagedWeights, thread);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (!FUSED_DEPTHWISE || step + DEPTH_SPLIT < problem.steps)
             fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, step + DEPTH_SPLIT + slice);
         multiply(sums, stagedInputs + firstRow * INPUT_PITCH, stagedWeights + firstQuad);
         barrier(CLK_LOCAL_MEM_FENCE);
-    }
+        step += DEPTH_SPLIT;
+    } while (step < tile.firstStep + problem.shareSteps);
 
 #if POOLED
     UNROLL
