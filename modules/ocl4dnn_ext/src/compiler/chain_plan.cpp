@@ -39,7 +39,7 @@ public:
                 chains.push_back({first, end, saved, static_cast<size_t>(residentGroups())});
             first = std::max(end, first + 1);
         }
-        if (isAsNvidia())
+        if (usesNvidiasLayout())
             plan_.pool = poolFor(chains);
         for (Chain& chain : chains)
             addChain(std::move(chain));
@@ -64,7 +64,9 @@ public:
 
 private:
     // A CPU has chains only to test them.
-    bool isAsNvidia() const { return traits_.fence == DeviceFence::Nvidia || traits_.fence == DeviceFence::Coherent; }
+    bool usesNvidiasLayout() const {
+        return traits_.fence == DeviceFence::Nvidia || traits_.fence == DeviceFence::Coherent;
+    }
 
     WeightPool poolFor(const std::vector<Chain>& chains) const {
         std::vector<StageBuffer> buffers;
@@ -90,7 +92,7 @@ private:
         size_t quads = 0;
         for (const Chain& chain : plan_.chains)
             quads = std::max(quads, roundUp<size_t>(divideRoundingUp(chain.table.size(), quadBytes), groupSize_));
-        if (!isAsNvidia() || usedQuads_ + quads > spareQuads())
+        if (!usesNvidiasLayout() || usedQuads_ + quads > spareQuads())
             return 0;
         for (Chain& chain : plan_.chains)
             chain.table.resize(quads * quadBytes);

@@ -1,5 +1,5 @@
-// Copies of a chain's smallest weights, in one buffer. NVIDIA's driver takes almost a microsecond over each buffer of a
-// launch, and a chain may have dozens.
+// Copies of the smallest weights of a plan's chains, in one buffer. NVIDIA's driver takes almost a microsecond over
+// each buffer of a launch, and a chain may have dozens.
 #pragma once
 
 #include "device/device.hpp"

@@ -4,7 +4,8 @@
 // work-groups draws the next ticket, waits until all those of earlier stages are done, and runs it. Whoever holds an
 // earlier ticket has started already, so no work-group ever waits for one that is not resident.
 //
-// chain_source.cpp puts chain_stage.h and the stages' programs ahead of this file.
+// chain_source.cpp puts chain_stage.h and the stages' programs ahead of this file. `pool` holds some of the stages'
+// weights, as weight_pool.hpp says.
 // Defines:
 //   CHAIN_QUADS  of local memory
 //   TABLE_QUADS  if set, the table is that long, and is first copied to local memory

@@ -76,6 +76,7 @@ std::unique_ptr<Device::State> stateFrom(const DriverReport& report) {
     // On NVIDIA's driver a kernel's fault ends the context, so launches need no events, which would slow them.
     state->failsAllLaterCommands = report.platform == "NVIDIA CUDA";
 #ifdef __linux__
+    // There a flush only costs time. On Windows, drivers hold commands back to send them in batches.
     state->startsWritesAtOnce = report.platform == "NVIDIA CUDA";
 #endif
     // It also pins a buffer that lies in the program's own memory, which others may copy.

@@ -13,6 +13,9 @@ namespace {
 // What a saved launch is worth beyond its time in a trial, in microseconds: a busy host takes longer over each.
 constexpr double hostRelief = 0.5;
 
+// For a stage that differs. Each takes some dozens of trials, which the present frame waits for.
+constexpr int mostSearches = 4;
+
 // A NaN as floats and as halves.
 constexpr std::uint32_t unwritten = ~0U;
 
@@ -35,7 +38,7 @@ LaunchList::BoundChain LaunchList::Trials::bound(const Chain& chain, const Kerne
             kernel};
 }
 
-// It has the whole chain's program, so nothing is built.
+// It shares the whole chain's program.
 LaunchList::BoundChain LaunchList::Trials::partOf(const Chain& whole, size_t first, size_t end) const {
     const ChainPlan plan{built_.plan.parts, built_.plan.defines, {whole.narrowed(first, end)}, built_.plan.pool};
     return bound(plan.chains[0], bindChains(plan, launches_.counters_, launches_.target_).at(0));
@@ -45,6 +48,8 @@ LaunchList::BoundChain LaunchList::Trials::partOf(const Chain& whole, size_t fir
 // keeps its own launch, between two shorter chains.
 void LaunchList::Trials::tryAroundDifferences(const Chain& whole, BoundChain rest) {
     while (!agrees(rest)) {
+        if (++searches_ > mostSearches)
+            return;
         size_t agreed = rest.first;
         for (size_t differing = rest.end; differing - agreed > 1 && isRepeatable_;) {
             const size_t middle = (agreed + differing) / 2;

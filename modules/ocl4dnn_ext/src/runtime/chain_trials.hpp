@@ -33,6 +33,7 @@ private:
     const Buffer& arena_;
     Chains kept_;
     double keptMicroseconds_ = 0;
+    int searches_ = 0;
     bool isRepeatable_ = true;
 };
 

@@ -14,6 +14,7 @@ struct ByteRange {
 
 // The same bytes as whole words, in order and with no overlap.
 std::vector<ByteRange> merged(std::vector<ByteRange> ranges);
+// The same bytes but for those in the hole.
 std::vector<ByteRange> without(const std::vector<ByteRange>& ranges, ByteRange hole);
 
 struct ArenaLayout {

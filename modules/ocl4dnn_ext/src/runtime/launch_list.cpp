@@ -102,10 +102,17 @@ void LaunchList::adopt(const Buffer& arena) {
     const std::shared_ptr<Built> built = std::exchange(built_, nullptr);
     if (!built->fault.empty())
         return dropChains(built->fault);
-    if (std::optional<Chains> kept = Trials(*this, *built, arena).chainsWorthKeeping())
-        chains_ = std::move(*kept);
-    else
-        dropChains("a chain's results differed from run to run");
+    try {
+        if (std::optional<Chains> kept = Trials(*this, *built, arena).chainsWorthKeeping())
+            chains_ = std::move(*kept);
+        else
+            dropChains("a chain's results differed from run to run");
+    } catch (const DeviceError& error) {
+        // The frame itself needs no more memory than it has.
+        if (!error.lacksMemory())
+            throw;
+        dropChains(error.what());
+    }
     pooledBytes_ = built->plan.pool.bytes();
     // What the trials have left, of which one may have stalled.
     queue_.fill(arena, 0, sizeof(float), 0); // the status word

@@ -13,7 +13,8 @@ public:
     // All must outlive this.
     LaunchList(Target& target, Queue& queue, Mailbox& mailbox) : target_(target), queue_(queue), mailbox_(mailbox) {}
 
-    // Binds the recipe's launches behind the others. All that they write for later ones lies in `written`.
+    // Binds the recipe's launches behind the others. All that they write for later ones lies in `written`, and their
+    // scratch starts at the byte `scratchStart`.
     void add(const Recipe& recipe, const Buffer& arena, const std::vector<ByteRange>& written, size_t scratchStart);
     size_t size() const { return kernels_.size(); }
     const Kernel& operator[](size_t index) const { return kernels_[index]; }

@@ -18,7 +18,8 @@ constexpr size_t mostBytes = 32 << 10;
 // A Net that is run once or twice is not worth a program.
 constexpr int sendsBeforeOpening = 8;
 
-// What each word holds until it is delivered: a signalling NaN, which no arithmetic gives.
+// What each word holds until it is delivered: a signalling NaN, which no arithmetic gives. A result that has this
+// value all the same only makes the watch run out.
 constexpr std::uint32_t blank = 0x7fa5c3e1;
 // A longer frame gains nothing that shows.
 constexpr double longestWatchMicroseconds = 1000;

@@ -132,7 +132,7 @@ int extraWeightLoads(const Products& products, int vector);
 // Whether every input can be read in vectors that stay within a group.
 bool readsVectors(const Products& products, int width);
 
-// The same products as pixel_loader.h reads them, if it can.
+// The same products with inputs that load in quads of four words, gathered if need be. Nothing if they cannot.
 std::optional<Products> inQuads(const Products& products);
 
 } // namespace cv::ocl4dnn_ext

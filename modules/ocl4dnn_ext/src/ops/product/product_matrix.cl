@@ -272,7 +272,8 @@ INLINE void accumulate(Subgroups subgroups, Sums sums, __local uint4* shared, SO
 
     Cursor cursor = firstCursor(problem, tile, slice, laneSlot() * SLOT_QUADS);
     // Within a frame the weights are far off in memory, and each step would wait for its own. The first row of tiles
-    // asks for them all at once, unless a chain has. A recurrence's are either still cached, or too many to cache.
+    // asks for them all at once; in a chain, that is left to the stage before. A recurrence's are either still cached
+    // from the last step, or too many to cache.
 #if !OWN_EPILOGUE && !COMPUTED_WEIGHTS && !AWAITS_IN_STAGES
     if (tile.row + firstRow == 0) {
         const int lineQuads = 8;
