@@ -149,25 +149,25 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
     for (int i = 0; i < THREAD_ROWS * THREAD_QUADS; ++i)
         sums[i / THREAD_QUADS][i % THREAD_QUADS] = 0;
 
+    // A batch keeps its problem in registers, which leaves none to load a split tile's bias ahead.
+    const bool loadsBiasLate = BATCHED && DEPTH_SPLIT > 1;
     float4 biases[THREAD_QUADS];
     UNROLL
-    for (int q = 0; q < THREAD_QUADS; ++q)
+    for (int q = 0; q < THREAD_QUADS && !loadsBiasLate; ++q)
         biases[q] =
             biasInTile(weights, problem, tile, DEPTH_SPLIT > 1 ? splitColumn() : (firstQuad + q * COLUMN_THREADS) * 4);
 
     AWAIT_INPUTS;
     Fetched fetched;
     fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, tile.firstStep + slice);
-    int step = tile.firstStep;
-    do {
+    for (int step = tile.firstStep; step < tile.firstStep + problem.shareSteps; step += DEPTH_SPLIT) {
         stage(&fetched, stagedInputs, stagedWeights, thread);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (!FUSED_DEPTHWISE || step + DEPTH_SPLIT < problem.steps)
             fetch(&fetched, source, FILTER, block, problem, tile, origins, thread, step + DEPTH_SPLIT + slice);
         multiply(sums, stagedInputs + firstRow * INPUT_PITCH, stagedWeights + firstQuad);
         barrier(CLK_LOCAL_MEM_FENCE);
-        step += DEPTH_SPLIT;
-    } while (step < tile.firstStep + problem.shareSteps);
+    }
 
 #if POOLED
     UNROLL
@@ -195,6 +195,7 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
 #endif
 #if DEPTH_SPLIT > 1
     barrier(CLK_LOCAL_MEM_FENCE);
-    finishSplitTile(source, arena, problem, tile, shared, biases[0], earlyInputs(source, arena, problem, tile));
+    const float4 bias = loadsBiasLate ? biasInTile(weights, problem, tile, splitColumn()) : biases[0];
+    finishSplitTile(source, arena, problem, tile, shared, bias, earlyInputs(source, arena, problem, tile));
 #endif
 }
