@@ -149,8 +149,8 @@ KERNEL product_tiled(PRODUCT_ARGUMENTS) {
     for (int i = 0; i < THREAD_ROWS * THREAD_QUADS; ++i)
         sums[i / THREAD_QUADS][i % THREAD_QUADS] = 0;
 
-    // A batch keeps its problem in registers, which leaves none to load a split tile's bias ahead.
-    const bool loadsBiasLate = BATCHED && DEPTH_SPLIT > 1;
+    // A batch's problem and a long step's fetches leave no registers to load a split tile's bias ahead.
+    const bool loadsBiasLate = BATCHED && DEPTH_STEP > 16 && DEPTH_SPLIT > 1;
     float4 biases[THREAD_QUADS];
     UNROLL
     for (int q = 0; q < THREAD_QUADS && !loadsBiasLate; ++q)

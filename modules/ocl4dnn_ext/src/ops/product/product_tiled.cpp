@@ -42,7 +42,9 @@ Workload workloadFor(const Products& products, const TileShape& shape, int step,
         workload.registers += 16 * inputFetches;
     if (products[0].isGathered)
         workload.registers += 12;
-    workload.mostRegisters = workload.registers + epilogueRegisters(products, sums);
+    // Each scattered weight in flight has an address of its own.
+    workload.mostRegisters =
+        workload.registers + epilogueRegisters(products, sums) + 2 * extraWeightLoads(products, 4) * weightFetches;
 
     const double localReads = step / 4.0 * (shape.threadRows + shape.threadColumns);
     const double fetching = inputFetches * ((readsVectors(products, 4) ? 50 : 70) + 50.0 * taps) +
