@@ -93,9 +93,10 @@ Measurement measureFrames(const Row& row) {
         streams.emplace_back(row, index, settings);
     engine::Detector detector(row.model->freshNet(), settings, options);
     detector.warmUp();
-    millisecondsPerFrame(streams, detector, 50);
+    // Long enough for the first batches, which FP16 runs in FP32 too.
+    millisecondsPerFrame(streams, detector, 500);
 
-    Measurement result{{millisecondsPerFrame(streams, detector, 500)}, detector.report()};
+    Measurement result{{millisecondsPerFrame(streams, detector, 1000)}, detector.report()};
     for (const Stream& stream : streams) {
         const support::Comparison check = stream.checkLast();
         result.timing.check.error = std::max(result.timing.check.error, check.error);
