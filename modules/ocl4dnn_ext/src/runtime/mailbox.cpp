@@ -21,6 +21,7 @@ constexpr int sendsBeforeOpening = 8;
 // What each word holds until it is delivered: a signalling NaN, which no arithmetic gives. A result that has this
 // value all the same only makes the watch run out.
 constexpr std::uint32_t blank = 0x7fa5c3e1;
+constexpr std::uint32_t stamp = 1; // as deliver.cl writes it
 // A longer frame gains nothing that shows.
 constexpr double longestWatchMicroseconds = 1000;
 
@@ -147,7 +148,7 @@ bool Mailbox::seesDelivery() const {
 
 bool Mailbox::receive(unsigned char* destination, size_t bytes) {
     unreceived_ = 0;
-    if (*parts_->words() == blank) {
+    if (*parts_->words() != stamp) {
         parts_.reset();
         return false;
     }
