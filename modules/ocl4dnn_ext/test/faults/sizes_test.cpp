@@ -120,12 +120,12 @@ TEST_P(Sizes, MemoryShrinksOnceALargeOneIsForgotten) {
 }
 
 TEST_P(Sizes, AKernelThatFailsAtANewOneLeavesTheEarlierOnes) {
-    run(1, 21);
+    run(1, 7);
     const std::string kernel = engine::report(net).steps.front().kernel;
     settings().brokenKernel = kernel.substr(0, kernel.find(' '));
     settings().symptom = "wrong";
-    run(1, 19); // an odd number of pixels, so the first partial tile
-    run(1, 21);
+    run(1, 41); // the first size with several tiles of rows
+    run(1, 7);
     EXPECT_NE(engine::report(net).steps.front().kernel, kernel);
 }
 

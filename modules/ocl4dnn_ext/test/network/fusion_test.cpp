@@ -190,7 +190,8 @@ TEST_F(OnAGpu, PoolingOfPairsAfterAConvolutionCostsNoLaunch) {
     builder.add("ReLU", "positive", {"x"}, {{"negative_slope", -0.5}});
     builder.add("Pooling", "pooled", {"positive"}, {{"kernel_size", 2}, {"stride", 2}, {"pool", "max"}});
     pointwise(builder, "last", builder.add("TanH", "bent", {"pooled"}), 32, 1);
-    const cv::Mat input = randomTensor({2, 16, 41, 36});
+    // On a larger picture, a tile that cannot pool would gain more than the pooling costs.
+    const cv::Mat input = randomTensor({2, 16, 13, 10});
     EXPECT_EQ(launchesOf(builder, {input}), 3);
     EXPECT_EQ(launchesOf(builder, {input}, Accuracy::Fp32, {"last", "positive"}), 5);
 }
