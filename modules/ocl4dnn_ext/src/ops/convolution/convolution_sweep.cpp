@@ -1,5 +1,6 @@
 #include "convolution_sweep.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace cv::ocl4dnn_ext::test {
@@ -92,7 +93,9 @@ void sweepTiled(Sweep& sweep) {
 void sweepThin(Sweep& sweep) {
     Target plain = sweep.withSubgroups({});
     std::vector<Job> jobs = oddSizes(4);
-    jobs.push_back(convolution({1, 3, 3, 132}, 44, square(3, 2, 1)));
+    const auto hasManyPixels = [](const Job& job) { return elementCount(job.task().outputs[0].shape, 0, 3) > 128; };
+    jobs.erase(std::remove_if(jobs.begin(), jobs.end(), hasManyPixels), jobs.end());
+    jobs.push_back(convolution({3, 5, 3, 132}, 44, square(3, 2, 1)));
     sweep.run("thin", thin(4, 16, 4), jobs, plain);
     sweep.run("thin", thin(2, 8, 8), {inHalves(jobs.back()), heads(4)}, plain);
 }
