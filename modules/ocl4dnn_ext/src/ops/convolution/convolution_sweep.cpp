@@ -1,5 +1,7 @@
 #include "convolution_sweep.hpp"
 
+#include "ops/product/product.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -93,7 +95,9 @@ void sweepTiled(Sweep& sweep) {
 void sweepThin(Sweep& sweep) {
     Target plain = sweep.withSubgroups({});
     std::vector<Job> jobs = oddSizes(4);
-    const auto hasManyPixels = [](const Job& job) { return elementCount(job.task().outputs[0].shape, 0, 3) > 128; };
+    const auto hasManyPixels = [](const Job& job) {
+        return elementCount(job.task().outputs[0].shape, 0, 3) > mostThinRows;
+    };
     jobs.erase(std::remove_if(jobs.begin(), jobs.end(), hasManyPixels), jobs.end());
     jobs.push_back(convolution({3, 5, 3, 132}, 44, square(3, 2, 1)));
     sweep.run("thin", thin(4, 16, 4), jobs, plain);

@@ -62,6 +62,8 @@ using Products = std::vector<Product>;
 
 // A first layer has so few channels that it reads planar images as quickly as a copy would.
 inline constexpr int fewChannels = 4;
+// The thin kernel refuses a product with more.
+inline constexpr int mostThinRows = 128;
 
 // One way to compute products, in the terms of a Family.
 struct ProductKernel {

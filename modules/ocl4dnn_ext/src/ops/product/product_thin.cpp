@@ -26,8 +26,7 @@ Workload workloadFor(const Products& products, const Tiling& tiling, int split) 
 }
 
 std::vector<Configuration> offer(const Products& products, const DeviceTraits& traits) {
-    constexpr int fewRows = 128;
-    const auto hasFewRows = [](const Product& each) { return each.rows <= fewRows; };
+    const auto hasFewRows = [](const Product& each) { return each.rows <= mostThinRows; };
     if (traits.isCpu || products[0].computed || products[0].fusedDepthwise || !readsVectors(products, 4) ||
         !std::all_of(products.begin(), products.end(), hasFewRows))
         return {};
