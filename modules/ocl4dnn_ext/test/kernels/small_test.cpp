@@ -40,6 +40,7 @@ TEST(Small, PooledSharedAndStreamedConvolutions) {
     sweep("warpgroup_matrix", warpgroups(32, 1, 1, 2), {pooled(convolution({1, 3, 3, 4}, 6), true)});
     sweep("warpgroup_matrix", warpgroups(32, 1, 1, 3, 3), {convolution({1, 2, 3, 20}, 6)});
     Target plain = withSubgroups({});
+    sweep("streamed", streamed(8, 32, 8, 4), {separable({1, 3, 3, 68}, square(3, 1, 1), 6)}, plain);
     sweep("thin", thin(4, 16, 4), {convolution({1, 3, 2, 12}, 6, square(3, 1, 1))}, plain);
     sweep("shared_tiled", Defines{{"SHARES", 3}}.add(tiled(8, 16, 1, 4, 32, 1)), {convolution({1, 1, 3, 1024}, 6)},
           plain);

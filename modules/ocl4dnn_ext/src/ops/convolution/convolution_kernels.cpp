@@ -41,14 +41,15 @@ Registration convolutionRegistration() {
         };
         return kernel;
     };
-    return {
-        &Convolution::definition(),
-        {plain(matrixKernel()), plain(warpgroupKernel()), plain(tiledKernel()), plain(withoutWarpgroups(thinKernel())),
-         plain(directKernel()), plain(subgroupKernel()), plain(innerProductKernel()),
-         sharedSumFamily(warpgroupKernel(), productsOfConvolution, {2, 3, 4, 5, 6, 8, 12, 16}),
-         sharedSumFamily(withoutWarpgroups(tiledKernel()), productsOfConvolution, {4, 8}),
-         winogradFamily(matrixKernel()), winogradFamily(warpgroupKernel()), winogradFamily(tiledKernel()),
-         winogradFamily(directKernel()), winogradFamily(freeBroadcasts), depthwiseFamily(), plain(referenceKernel())}};
+    return {&Convolution::definition(),
+            {plain(matrixKernel()), plain(warpgroupKernel()), plain(tiledKernel()),
+             plain(withoutWarpgroups(streamedKernel())), plain(withoutWarpgroups(thinKernel())), plain(directKernel()),
+             plain(subgroupKernel()), plain(innerProductKernel()),
+             sharedSumFamily(warpgroupKernel(), productsOfConvolution, {2, 3, 4, 5, 6, 8, 12, 16}),
+             sharedSumFamily(withoutWarpgroups(tiledKernel()), productsOfConvolution, {4, 8}),
+             winogradFamily(matrixKernel()), winogradFamily(warpgroupKernel()), winogradFamily(tiledKernel()),
+             winogradFamily(directKernel()), winogradFamily(freeBroadcasts), depthwiseFamily(),
+             plain(referenceKernel())}};
 }
 
 } // namespace cv::ocl4dnn_ext

@@ -92,6 +92,20 @@ void sweepTiled(Sweep& sweep) {
                convolution({1, 8, 7, 2}, 37, square(5, 1, 2)), withPlanarInput(convolution({2, 4, 5, 6}, 7))});
 }
 
+// No sum may have more steps than there are slices.
+void sweepStreamed(Sweep& sweep) {
+    Target plain = sweep.withSubgroups({});
+    sweep.run("streamed", streamed(14, 64, 7, 8),
+              {convolution({1, 1, 1, 4}, 4), convolution({2, 7, 5, 228}, 76),
+               convolution({1, 6, 5, 36}, 12, square(2, 2, 1)), convolution({2, 5, 5, 60}, 36, {}, 3),
+               amidChannels(convolution({2, 6, 7, 12}, 12), 4, 8)},
+              plain);
+    const Job fused = separable({2, 9, 7, 200}, square(3, 2, 1), 140);
+    const Job twoHeads = together(
+        {withTwoOutputs(convolution({2, 3, 3, 136}, 75), 12), withTwoOutputs(convolution({2, 2, 1, 48}, 25), 4)});
+    sweep.run("streamed", streamed(12, 128, 12, 8), {fused, inHalves(fused), twoHeads}, plain);
+}
+
 void sweepThin(Sweep& sweep) {
     Target plain = sweep.withSubgroups({});
     std::vector<Job> jobs = oddSizes(4);
@@ -256,6 +270,7 @@ OperationSweep convolutionSweep() {
              {"Convolution", "Direct", sweepDirect},
              {"Convolution", "FirstLayers", sweepFirstLayers},
              {"Convolution", "Tiled", sweepTiled},
+             {"Convolution", "Streamed", sweepStreamed},
              {"Convolution", "Thin", sweepThin},
              {"Convolution", "Matrix", sweepMatrix},
              {"Convolution", "MatrixOverTheRangeOfFloats", sweepMatrixOverTheRangeOfFloats},

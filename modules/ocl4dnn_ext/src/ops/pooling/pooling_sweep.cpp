@@ -61,6 +61,8 @@ void sweepBeforeConvolution(Sweep& sweep) {
                                 pooledFirst({1, 7, 12, 200}, square(3, 2), 12)};
     sweep.run("reference", {}, {jobs[1]});
     sweep.run("tiled", tiled(16, 32, 4, 4, 16, 2), jobs);
+    Target plain = sweep.withSubgroups({});
+    sweep.run("streamed", streamed(12, 64, 6, 8), jobs, plain);
     sweep.run("matrix", matrix(2, 1, 1, 1, 4, 0), inHalves(jobs));
 }
 

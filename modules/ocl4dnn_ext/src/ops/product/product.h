@@ -213,6 +213,9 @@ INLINE void finishInTile(SOURCE source, __global float* arena, Problem problem, 
 
 #ifdef DEPTH_SPLIT
 #define TILE_VECTORS (TILE_ROWS * TILE_COLUMNS / VECTOR)
+#ifndef PARTIAL_SUMS
+#define PARTIAL_SUMS DEPTH_SPLIT
+#endif
 #define SPLIT_TURNS DIVIDE_ROUNDING_UP(TILE_VECTORS, GROUP_SIZE)
 
 // Rotating each row spreads a column's vectors over the banks.
@@ -251,7 +254,7 @@ INLINE EarlyInputs earlyInputs(SOURCE source, __global float* arena, Problem pro
     return early;
 }
 
-// Adds up `partialSums`, [DEPTH_SPLIT][TILE_ROWS][TILE_COLUMNS], in a fixed order, and stores the tile.
+// Adds up `partialSums`, [PARTIAL_SUMS][TILE_ROWS][TILE_COLUMNS], in a fixed order, and stores the tile.
 INLINE void finishSplitTile(SOURCE source, __global float* arena, Problem problem, Tile tile,
                             const __local Vector* partialSums, Vector bias, EarlyInputs early) {
 #if OWN_EPILOGUE
@@ -272,7 +275,7 @@ INLINE void finishSplitTile(SOURCE source, __global float* arena, Problem proble
         const int vector = splitColumn() / VECTOR;
         Vector sums = partialSums[partialSumIndex(row, vector)];
         UNROLL
-        for (int slice = 1; slice < DEPTH_SPLIT; ++slice)
+        for (int slice = 1; slice < PARTIAL_SUMS; ++slice)
             sums += partialSums[slice * TILE_VECTORS + partialSumIndex(row, vector)];
         finishWithInputs(source, arena, problem, tile, row, splitColumn(), sums, bias, INPUTS_OF_TURN);
     }

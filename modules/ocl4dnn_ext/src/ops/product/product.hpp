@@ -78,6 +78,7 @@ struct ProductKernel {
 ProductKernel matrixKernel();
 ProductKernel warpgroupKernel();
 ProductKernel tiledKernel();
+ProductKernel streamedKernel();
 ProductKernel thinKernel();
 ProductKernel directKernel();
 ProductKernel subgroupKernel();

@@ -10,6 +10,10 @@ inline Defines tiled(int tileRows, int tileColumns, int threadRows, int threadCo
             {"THREAD_COLUMNS", threadColumns}, {"DEPTH_STEP", step},          {"DEPTH_SPLIT", split}};
 }
 
+inline Defines streamed(int rows, int columns, int threadRows, int split) {
+    return {{"TILE_ROWS", rows}, {"TILE_COLUMNS", columns}, {"THREAD_ROWS", threadRows}, {"DEPTH_SPLIT", split}};
+}
+
 inline Defines thin(int rows, int columns, int split) {
     return {{"TILE_ROWS", rows}, {"TILE_COLUMNS", columns}, {"DEPTH_SPLIT", split}};
 }
