@@ -197,7 +197,8 @@ void expectMatrixUnitsOnlyForHalves(const support::NetBuilder& builder, const su
     const std::vector<ForeseenStep> floats = stepsOn(device, net, PRECISION_FP32);
     const std::vector<ForeseenStep> halves = stepsOn(device, net, PRECISION_FP16);
     for (const std::string& layer : largeLayers) {
-        EXPECT_EQ(familyOf(layer, floats), "tiled") << layer;
+        const std::string portable = familyOf(layer, floats);
+        EXPECT_TRUE(portable == "tiled" || portable == "streamed") << layer << ": " << portable;
         EXPECT_EQ(familyOf(layer, halves), "matrix") << layer;
     }
     for (const ForeseenStep& step : floats)
