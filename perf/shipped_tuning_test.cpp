@@ -27,7 +27,7 @@ Target targetLike(const std::string& name, bool usesSubgroups) {
 }
 
 TEST(ShippedTuning, CoversEveryJobOfItsNetworksWithTodaysKernels) {
-    const std::regex tuned("(mobilenet|vgg|squeezenet)-(fp32|fp16|batch8|portable)");
+    const std::regex tuned("(mobilenet|vgg|squeezenet)-(fp32|fp16|batch8|portable|8-streams)");
     int jobs = 0;
     for (const perf::Row& row : perf::allRows()) {
         if (!std::regex_match(row.id, tuned))
