@@ -1,4 +1,4 @@
-// Callers put their frames in one line, after copying those that the device cannot read where they lie. Whichever
+// Callers put their frames in one line, and then copy those that the device cannot read where they lie. Whichever
 // thread finds a runner idle takes the head of the line through it: a caller of detect() itself, which saves two
 // wake-ups, or else a worker.
 #include "common/error.hpp"
@@ -56,7 +56,7 @@ public:
     Detections detect(InputArray frame) {
         Lock lock(mutex_, std::defer_lock);
         std::future<Detections> result = queueUp(frame, true, lock);
-        if (!idle_.empty())
+        if (!idle_.empty() && !line_.empty())
             runHead(lock);
         wakeWorkers(lock);
         return result.get();
@@ -120,17 +120,16 @@ private:
         return true;
     }
 
-    void take(const Mat& given, bool isLent, Waiting& waiting) {
-        if (readsHostMemory_ && isLent && given.isContinuous()) {
-            waiting.lentOnHost = given;
-            return waiting.frame.leaveOnHost(given.data);
-        }
-        Lock lock(mutex_);
-        waiting.packed = trays_.take(waiting.frame.deviceBytes());
-        // While the device has work, a quicker copy gains nothing, and waking helpers slows the others.
-        const bool isUrgent = running_ == 0;
-        lock.unlock();
-        waiting.frame.pack(given, waiting.packed.data, crew_, isUrgent);
+    // Returns the pixels that have to be copied, if any.
+    Mat leaveInPlace(InputArray frame, bool isLent, Waiting& waiting) const {
+        if (frame.isUMat())
+            return leaveOnDevice(frame.getUMat(), isLent, waiting) ? Mat() : frame.getMat();
+        Mat given = frame.getMat();
+        if (!readsHostMemory_ || !isLent || !given.isContinuous())
+            return given;
+        waiting.frame.leaveOnHost(given.data);
+        waiting.lentOnHost = std::move(given);
+        return {};
     }
 
     // Returns with the lock held.
@@ -143,19 +142,49 @@ private:
         Waiting waiting{std::move(slots_.back()), {frame.size(), frame.channels(), settings_}};
         slots_.pop_back();
         lock.unlock();
+        Mat toCopy;
         try {
-            if (!frame.isUMat())
-                take(frame.getMat(), isLent, waiting);
-            else if (!leaveOnDevice(frame.getUMat(), isLent, waiting))
-                take(frame.getMat(), false, waiting); // the mapping ends here
-        } catch (...) {
+            toCopy = leaveInPlace(frame, isLent, waiting);
             lock.lock();
+            if (!toCopy.empty()) {
+                waiting.packed = trays_.take(waiting.frame.deviceBytes());
+                waiting.frame.expectAt(waiting.packed.data);
+            }
+            line_.push_back(std::move(waiting));
+        } catch (...) {
+            if (!lock)
+                lock.lock();
             slots_.emplace_back();
             room_.notify_all();
             throw;
         }
+        std::future<Detections> result = line_.back().result.get_future();
+        if (!toCopy.empty())
+            fillLastInLine(std::move(toCopy), lock);
+        return result;
+    }
+
+    // Gives up the lock meanwhile.
+    void fillLastInLine(Mat source, Lock& lock) {
+        Frame frame = line_.back().frame;
+        uchar* memory = line_.back().packed.data;
+        // While the device has work, a quicker copy gains nothing, and waking helpers slows the others.
+        const bool isUrgent = running_ == 0;
+        const bool fillsABatch = static_cast<int>(line_.size()) >= std::max(settings_.largestBatch, 2);
+        lock.unlock();
+        // Its upload can then overlap the copies.
+        if (fillsABatch)
+            work_.notify_one();
+        try {
+            frame.pack(source, memory, crew_, isUrgent);
+        } catch (...) {
+            // The frame runs all the same, which frees its slot.
+            lock.lock();
+            wakeWorkers(lock);
+            throw;
+        }
+        source.release(); // a UMat's mapping ends here
         lock.lock();
-        return line_.emplace_back(std::move(waiting)).result.get_future();
     }
 
     void runHead(Lock& lock) {
@@ -192,6 +221,8 @@ private:
         }
         for (size_t index = 0; index < batch.size(); ++index) {
             Waiting& each = batch[index];
+            // After a failure, its caller may still be writing to the tray.
+            each.frame.await();
             // First, since a UMat must not outlive the Mat that it was made from.
             each.lentOnDevice.release();
             each.lentOnHost.release();

@@ -67,8 +67,17 @@ void Queue::write(const Buffer& buffer, size_t offset, size_t bytes, const void*
     });
 }
 
-void Queue::writeNow(const Buffer& buffer, size_t offset, size_t bytes, const void* source) {
-    write(buffer, offset, bytes, source);
+void Queue::writeColumns(const Buffer& buffer, size_t offset, size_t rows, size_t pitch, size_t first, size_t end,
+                         const void* source) {
+    using Triple = cl::array<size_t, 3>;
+    enqueue([&](auto& queue) {
+        queue.enqueueWriteBufferRect(buffer.handle->buffer, CL_FALSE, Triple{first, offset / pitch, 0}, Triple{},
+                                     Triple{end - first, rows, 1}, pitch, 0, pitch, 0,
+                                     static_cast<const char*>(source) + first, nullptr, state_->event());
+    });
+}
+
+void Queue::startWrites() {
     if (!state_->startsWritesAtOnce)
         flush();
 }

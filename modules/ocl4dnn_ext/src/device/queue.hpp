@@ -25,8 +25,12 @@ public:
     explicit Queue(const Device& device, Timing timing = Timing::Off);
 
     void write(const Buffer& buffer, size_t offset, size_t bytes, const void* source);
-    // Has the device start on it, with a flush if the driver needs one.
-    void writeNow(const Buffer& buffer, size_t offset, size_t bytes, const void* source);
+    // Writes the bytes from `first` to `end` of some rows, which lie `pitch` apart on both sides. The buffer's first is
+    // at `offset`, a multiple of the pitch.
+    void writeColumns(const Buffer& buffer, size_t offset, size_t rows, size_t pitch, size_t first, size_t end,
+                      const void* source);
+    // Has the device start on the writes so far, with a flush if the driver needs one.
+    void startWrites();
     void read(const Buffer& buffer, size_t offset, size_t bytes, void* destination);
     void copy(const BufferPart& source, const Buffer& destination, size_t offset);
     // `offset` and `bytes` are multiples of four.

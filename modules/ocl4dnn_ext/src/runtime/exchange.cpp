@@ -34,8 +34,9 @@ public:
         const bool follows = std::exchange(sentBytes_[index], 0) == firstByte || firstByte == 0;
         if (!follows || endByte > input.bytes)
             return;
-        queue_.writeNow(arena_, input.offset + firstByte, endByte - firstByte,
-                        reinterpret_cast<const char*>(values) + firstByte);
+        queue_.write(arena_, input.offset + firstByte, endByte - firstByte,
+                     reinterpret_cast<const char*>(values) + firstByte);
+        queue_.startWrites();
         sentBytes_[index] = endByte;
     }
 

@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include <cstring>
+#include <thread>
 
 namespace cv::ocl4dnn_ext {
 namespace {
@@ -115,8 +116,9 @@ void Frame::visitPackedRow(const Mat& whole, int packed, const Visitor& visit) c
 
 void Frame::pack(const Mat& source, uchar* memory, Crew& crew, bool isUrgent) {
     pixels_ = memory;
-    const int rows = layout_.rowsPerLine > 0 ? layout_.rowsPerLine * layout_.fittedHeight
-                                             : static_cast<int>(bytes_ / layout_.width / layout_.channels);
+    const size_t rowBytes = static_cast<size_t>(layout_.width) * layout_.channels;
+    const int rows =
+        layout_.rowsPerLine > 0 ? layout_.rowsPerLine * layout_.fittedHeight : static_cast<int>(bytes_ / rowBytes);
     const auto copy = [&](const uchar* row, size_t offset, size_t length) {
         copyBytes(memory + offset, row, length, Reading::ByDevice);
     };
@@ -126,7 +128,28 @@ void Frame::pack(const Mat& source, uchar* memory, Crew& crew, bool isUrgent) {
         for (int row = first; row < std::min(first + pieceRows, rows); ++row)
             visitPackedRow(source, row, copy);
     };
-    crew.share(divideRoundingUp(rows, pieceRows), isUrgent ? bytes_ : 0, copyPiece);
+    const size_t pieces = divideRoundingUp(rows, pieceRows);
+    const auto announce = [&](size_t done) {
+        if (packedBytes_)
+            *packedBytes_ = done == pieces ? bytes_ : done * pieceRows * rowBytes;
+    };
+    try {
+        crew.share(pieces, isUrgent ? bytes_ : 0, copyPiece, announce);
+    } catch (...) {
+        announce(pieces);
+        throw;
+    }
+}
+
+void Frame::expectAt(const uchar* memory) {
+    pixels_ = memory;
+    packedBytes_ = std::make_shared<std::atomic<size_t>>(0);
+}
+
+// The copy is under way, and takes little longer than a sleeper does to wake.
+void Frame::await(size_t bytes) const {
+    while (packedBytes_ && *packedBytes_ < bytes)
+        std::this_thread::yield();
 }
 
 void Frame::leaveOnHost(const uchar* whole) {
@@ -158,6 +181,7 @@ Frame Frame::fetched(const Device& device, Bytes& memory) const {
 
 // The rows that were left out are black.
 Mat Frame::unpacked() const {
+    await();
     const Size size(layout_.width, planes_ != FRAME_GREY ? layout_.height / 2 * 3 : layout_.height);
     if (layout_.rowsPerLine == 0)
         return {size, CV_8UC(layout_.channels), const_cast<uchar*>(pixels_)};

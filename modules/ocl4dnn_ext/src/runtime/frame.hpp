@@ -6,6 +6,8 @@
 
 #include <opencv2/ocl4dnn_ext.hpp>
 
+#include <atomic>
+#include <memory>
 #include <optional>
 
 namespace cv::ocl4dnn_ext {
@@ -30,6 +32,12 @@ public:
     void pack(const Mat& source, uchar* memory, Crew& crew, bool isUrgent = false);
     const uchar* pixels() const { return pixels_; }
 
+    // Lets copies of this be handed on before pack() has filled `memory`. Their readers must await the pixels.
+    void expectAt(const uchar* memory);
+    // Returns once that many of the first bytes are packed, or pack() has thrown.
+    void await(size_t bytes) const;
+    void await() const { await(bytes_); }
+
     // In place of pack(), for a whole, dense frame that stays as it is for as long as this is used.
     void leaveOnHost(const uchar* whole);
     void leaveOnDevice(BufferPart whole);
@@ -53,6 +61,7 @@ private:
     size_t bytes_ = 0;
     Point2d shrinkage_;
     const uchar* pixels_ = nullptr;
+    std::shared_ptr<std::atomic<size_t>> packedBytes_; // only after expectAt()
     std::optional<BufferPart> onDevice_;
 };
 

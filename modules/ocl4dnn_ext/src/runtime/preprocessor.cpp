@@ -8,6 +8,22 @@
 #include <utility>
 
 namespace cv::ocl4dnn_ext {
+namespace {
+
+constexpr int halfAlignment = 256;
+
+// Several equal frames go up in two halves, so that the first travels while their callers still copy the second.
+// Returns its bytes, or zero for other frames.
+size_t firstHalfOf(const std::vector<Frame>& frames) {
+    const auto isLikeTheFirst = [&](const Frame& frame) {
+        return !frame.onDevice() && frame.bytes() == frames[0].bytes();
+    };
+    if (frames.size() == 1 || !std::all_of(frames.begin(), frames.end(), isLikeTheFirst))
+        return 0;
+    return frames[0].bytes() / 2 / halfAlignment * halfAlignment;
+}
+
+} // namespace
 
 ProgramSource preprocessingProgram(Size size, const DeviceTraits& traits) {
     const int groupSize = plainGroupSize(traits);
@@ -25,21 +41,29 @@ Preprocessor::Preprocessor(DetectorSettings settings, Target& target)
         fallbackReason_ = "frames are resized on the CPU, because kernel 'preprocess' is barred: " + fallbackReason_;
 }
 
-// One frame shrinks so much that it loses rows, and two grow. The even sizes suit every format.
+// One frame shrinks so much that it loses rows, and two grow. Equal frames are uploaded in another way. The even sizes
+// suit every format.
 std::string Preprocessor::findFault() {
     const Size size = settings_.size;
-    const std::vector<Mat> pictures{Mat(std::min(size.height * 3 / 2 + 1, 10000) * 3, size.width / 4 * 2 + 2, CV_8U),
-                                    Mat(size.height / 6 * 3 + 3, size.width / 8 * 2 + 2, CV_8U),
-                                    Mat(size.height / 9 * 3 + 3, size.width / 4 * 2 + 2, CV_8UC(settings_.channels))};
+    const std::string fault =
+        findFaultWith({Mat(std::min(size.height * 3 / 2 + 1, 10000) * 3, size.width / 4 * 2 + 2, CV_8U),
+                       Mat(size.height / 6 * 3 + 3, size.width / 8 * 2 + 2, CV_8U),
+                       Mat(size.height / 9 * 3 + 3, size.width / 4 * 2 + 2, CV_8UC(settings_.channels))});
+    return fault.empty() ? findFaultWith(std::vector(2, Mat(6, 2 * halfAlignment + 2, CV_8U))) : fault;
+}
+
+// Fills the pictures with noise.
+std::string Preprocessor::findFaultWith(const std::vector<Mat>& pictures) {
     std::vector<Frame> frames;
-    std::vector<Bytes> memory(pictures.size());
-    RNG random;
+    size_t bytes = 0;
+    for (const Mat& picture : pictures)
+        bytes += frames.emplace_back(picture.size(), picture.channels(), settings_).deviceBytes();
+    Bytes memory(bytes);
+    RNG random(bytes); // unlike what an earlier check left on the device
     Crew crew;
-    for (const Mat& picture : pictures) {
-        random.fill(picture, RNG::UNIFORM, 0, 256);
-        Bytes& packed = memory[frames.size()];
-        packed.resize(frames.emplace_back(picture.size(), picture.channels(), settings_).bytes());
-        frames.back().pack(picture, packed.data(), crew);
+    for (size_t image = 0, start = 0; image < frames.size(); start += frames[image++].deviceBytes()) {
+        random.fill(pictures[image], RNG::UNIFORM, 0, 256);
+        frames[image].pack(pictures[image], &memory[start], crew);
     }
     const int batch = static_cast<int>(frames.size());
     std::vector<float> expected(batch * imageFloats());
@@ -71,6 +95,7 @@ void Preprocessor::enqueue(const std::vector<Frame>& frames, int batch, Queue& q
     if (std::all_of(frames.begin(), frames.end(), isInReach)) {
         for (size_t image = 0; image < layouts.size(); ++image) {
             const Frame& frame = frameOf(image);
+            frame.await();
             const BufferPart part = frame.onDevice()
                                         ? *frame.onDevice()
                                         : BufferPart{viewOfHostMemory(target_.device, frame.pixels(), frame.bytes())};
@@ -102,14 +127,33 @@ std::vector<size_t> Preprocessor::gather(const std::vector<Frame>& frames, Queue
     const auto areApart = [&](size_t a, size_t b) {
         return frames[a].onDevice() || frames[a].pixels() + frames[a].deviceBytes() != frames[b].pixels();
     };
-    for (auto first = order.begin(); first != order.end();) {
-        const auto last = std::min(std::adjacent_find(first, order.end(), areApart), order.end() - 1);
-        if (const Frame& frame = frames[*first]; frame.onDevice())
-            queue.copy(*frame.onDevice(), pixels_, starts[*first]);
+    std::vector<std::vector<size_t>> runs;
+    for (size_t place = 0; place < order.size(); ++place) {
+        if (place == 0 || areApart(order[place - 1], order[place]))
+            runs.emplace_back();
+        runs.back().push_back(order[place]);
+    }
+    if (const size_t half = firstHalfOf(frames); half > 0) {
+        for (const auto& [first, end] : {std::pair(size_t{0}, half), std::pair(half, frames[0].bytes())}) {
+            for (const std::vector<size_t>& run : runs) {
+                for (const size_t image : run)
+                    frames[image].await(end);
+                const Frame& frame = frames[run.front()];
+                queue.writeColumns(pixels_, starts[run.front()], run.size(), frame.deviceBytes(), first, end,
+                                   frame.pixels());
+                queue.startWrites();
+            }
+        }
+        return starts;
+    }
+    for (const std::vector<size_t>& run : runs) {
+        for (const size_t image : run)
+            frames[image].await();
+        const size_t start = starts[run.front()];
+        if (const Frame& frame = frames[run.front()]; frame.onDevice())
+            queue.copy(*frame.onDevice(), pixels_, start);
         else
-            queue.write(pixels_, starts[*first], starts[*last] + frames[*last].bytes() - starts[*first],
-                        frame.pixels());
-        first = last + 1;
+            queue.write(pixels_, start, starts[run.back()] + frames[run.back()].bytes() - start, frame.pixels());
     }
     return starts;
 }

@@ -27,6 +27,7 @@ public:
 
 private:
     std::string findFault();
+    std::string findFaultWith(const std::vector<Mat>& pictures);
     void enqueue(const std::vector<Frame>& frames, int batch, Queue& queue, const Buffer& arena, size_t offset);
     std::vector<size_t> gather(const std::vector<Frame>& frames, Queue& queue);
     void launch(const std::vector<FrameLayout>& layouts, const Buffer& pixels, Queue& queue, const Buffer& arena,

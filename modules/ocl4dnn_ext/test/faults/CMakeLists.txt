@@ -13,7 +13,7 @@ target_compile_options(ocl4dnn_faulty_driver PRIVATE -fno-sanitize=all)
 target_link_options(ocl4dnn_faulty_driver PRIVATE -fno-sanitize=all)
 
 add_executable(ocl4dnn_fault_tests calibration_test.cpp failing_calls_test.cpp limits_test.cpp misreading_test.cpp
-  shared_memory_test.cpp sizes_test.cpp)
+  shared_memory_test.cpp sizes_test.cpp streams_test.cpp)
 target_link_libraries(ocl4dnn_fault_tests PRIVATE ocl4dnn_faulty_driver ocl4dnn_ext::ocl4dnn_ext ocl4dnn_support
   GTest::gtest_main)
 target_compile_definitions(ocl4dnn_fault_tests PRIVATE "ENGINE_LIBRARY=\"$<TARGET_FILE:ocl4dnn_ext>\""

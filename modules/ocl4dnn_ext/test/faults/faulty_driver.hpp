@@ -40,6 +40,7 @@ struct Settings {
     bool claimsGpu = false;
     bool claimsSharedMemory = false;
     bool hasStoppedClock = false; // in its events
+    bool writesOneRow = false;    // of a rectangle
     size_t memoryBytes = 0;
     size_t largestAllocation = 0;
     int failingCall = 0; // counted as in Ledger::calls; zero ends a failure

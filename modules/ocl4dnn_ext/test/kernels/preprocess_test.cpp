@@ -94,6 +94,24 @@ TEST(Preprocessing, CopiesOnlyTheRowsThatItReads) {
     EXPECT_EQ(Frame({1280, 1080}, 1, settings).bytes(), 1280 * 1080);
 }
 
+constexpr int batch = 8;
+
+std::vector<float> inputOnHost(const Feed& feed, const DetectorSettings& settings) {
+    std::vector<float> values(size_t{batch} * 3 * settings.size.area());
+    feed.toHost(values.data());
+    return values;
+}
+
+std::vector<float> inputOnDevice(const Feed& feed, const DetectorSettings& settings) {
+    std::vector<float> values(size_t{batch} * 3 * settings.size.area());
+    const Buffer input = native().device.allocate(values.size() * sizeof(float));
+    Queue queue(native().device);
+    feed.toDevice(queue, input, 0);
+    queue.read(input, 0, input.bytes, values.data());
+    queue.finish();
+    return values;
+}
+
 TEST(Preprocessing, UploadsNeighboursInAnyOrder) {
     Target target(native().device, native().families, {}, false);
     target.traits.sharesHostMemory = false;
@@ -110,17 +128,50 @@ TEST(Preprocessing, UploadsNeighboursInAnyOrder) {
         frame.pack(source, rooms.emplace_back(trays.take(frame.deviceBytes())).data, crew);
     }
     const std::vector<Frame> frames{packed[6], packed[1], packed[4], packed[0], packed[3]};
-    constexpr int batch = 8;
     const Feed feed = preprocessor.feedOf(frames, batch);
-    std::vector<float> expected(size_t{batch} * 3 * settings.size.area());
-    std::vector<float> actual(expected.size());
-    feed.toHost(expected.data());
-    const Buffer input = target.device.allocate(actual.size() * sizeof(float));
-    Queue queue(target.device);
-    feed.toDevice(queue, input, 0);
-    queue.read(input, 0, input.bytes, actual.data());
-    queue.finish();
-    EXPECT_LE(norm(actual, expected, NORM_INF), 1);
+    EXPECT_LE(norm(inputOnDevice(feed, settings), inputOnHost(feed, settings), NORM_INF), 1);
+}
+
+// Five frames on two trays, which another thread packs only once they are being read.
+double errorWithLateFrames(Preprocessor& preprocessor, const DetectorSettings& settings, int widthStep,
+                           const decltype(inputOnHost)& read) {
+    FrameTrays trays(nullptr, 3);
+    std::vector<Mat> sources;
+    std::vector<Mat> rooms;
+    std::vector<Frame> frames;
+    for (int image = 0; image < 5; ++image) {
+        const Mat& source = sources.emplace_back(noise({50 + image * widthStep, 60}, settings.frameFormat) + image * 9);
+        Frame& frame = frames.emplace_back(source.size(), source.channels(), settings);
+        frame.expectAt(rooms.emplace_back(trays.take(frame.deviceBytes())).setTo(0).data);
+    }
+    std::future<void> packing = std::async(std::launch::async, [&, own = frames]() mutable {
+        Crew crew;
+        for (size_t image = own.size(); image-- > 0;) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+            own[image].pack(sources[image], rooms[image].data, crew);
+        }
+    });
+    const Feed feed = preprocessor.feedOf(frames, batch);
+    const std::vector<float> actual = read(feed, settings);
+    packing.get();
+    return norm(actual, inputOnHost(feed, settings), NORM_INF);
+}
+
+TEST(Preprocessing, AwaitsFramesThatAreStillBeingPacked) {
+    for (const bool sharesHostMemory : {false, true}) {
+        for (const FrameFormat format : {FRAME_GREY, FRAME_NV12}) {
+            Target target(native().device, native().families, {}, false);
+            target.traits.sharesHostMemory &= sharesHostMemory;
+            const DetectorSettings settings = settingsFor({17, 13}, FIT_STRETCH, format);
+            Preprocessor preprocessor(settings, target);
+            ASSERT_EQ(preprocessor.fallbackReason(), "");
+            for (const int widthStep : {0, 2}) {
+                SCOPED_TRACE(cv::format("shared %d, format %d, step %d", sharesHostMemory, format, widthStep));
+                EXPECT_LE(errorWithLateFrames(preprocessor, settings, widthStep, inputOnDevice), 1);
+                EXPECT_EQ(errorWithLateFrames(preprocessor, settings, widthStep, inputOnHost), 0);
+            }
+        }
+    }
 }
 
 TEST(FrameTrays, LayFramesInARowAndReuseOnlyWhatWasReleased) {

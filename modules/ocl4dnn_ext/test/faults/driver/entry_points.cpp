@@ -366,6 +366,18 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
     });
 }
 
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t* origin,
+                                const size_t* hostOrigin, const size_t* region, size_t rowPitch, size_t slicePitch,
+                                size_t hostRowPitch, size_t hostSlicePitch, const void* source, cl_uint waits,
+                                const cl_event* waitList, cl_event* event) {
+    const size_t written[] = {region[0], settings().writesOneRow ? 1 : region[1], region[2]};
+    return command(__func__, queue, blocks, event, [&] {
+        ledger().copiedBytes += written[0] * written[1] * written[2];
+        return REAL(clEnqueueWriteBufferRect)(queue, buffer, blocks, origin, hostOrigin, written, rowPitch, slicePitch,
+                                              hostRowPitch, hostSlicePitch, source, waits, waitList, event);
+    });
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
                            void* destination, cl_uint waits, const cl_event* waitList, cl_event* event) {
     return command(__func__, queue, blocks, event, [&] {
