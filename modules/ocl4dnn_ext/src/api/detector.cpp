@@ -11,6 +11,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <mutex>
 #include <thread>
 
 namespace cv::ocl4dnn_ext {
@@ -31,8 +32,7 @@ public:
         Device& device = chooseDevice(options.device);
         for (int count = model->hasIndependentCopies() ? 2 : 1; count > 0; --count, own.tuningSeconds = 0)
             idle_.push_front(
-                runners_.emplace_back(std::make_unique<FrameRunner>(model->copy(), settings_, own, device, queueing_))
-                    .get());
+                runners_.emplace_back(std::make_unique<FrameRunner>(model->copy(), settings_, own, device)).get());
         settings_.largestBatch = runners_[0]->largestBatch();
         device_ = &device;
         readsHostMemory_ = runners_[0]->readsHostMemory();
@@ -278,7 +278,6 @@ private:
     }
 
     DetectorSettings settings_;
-    std::mutex queueing_;
     std::vector<std::unique_ptr<FrameRunner>> runners_;
     const Device* device_ = nullptr;
     bool readsHostMemory_ = false;

@@ -5,8 +5,8 @@
 namespace cv::ocl4dnn_ext {
 
 FrameRunner::FrameRunner(std::unique_ptr<Reader> model, const DetectorSettings& settings, const Options& options,
-                         Device& device, std::mutex& queueing)
-    : queueing_(queueing), settings_(settings), engine_(options, device), reader_(std::move(model)) {
+                         Device& device)
+    : settings_(settings), engine_(options, device), reader_(std::move(model)) {
     reader_->limitTensors(engine_.target().arenaLimit());
     classCount_ = batchOf(1).classes;
     try {
@@ -36,10 +36,7 @@ std::vector<std::vector<Detection>> FrameRunner::run(const std::vector<Frame>& f
     while (images < static_cast<int>(frames.size()))
         images = std::min(2 * images, settings_.largestBatch);
     const Decoding& batch = batchOf(images);
-    {
-        const std::lock_guard turn(queueing_);
-        engine_.start(batch.request, {preprocessor_->feedOf(frames, images)});
-    }
+    engine_.start(batch.request, {preprocessor_->feedOf(frames, images)});
     engine_.finish();
 
     const BoxTable& table = batch.table;

@@ -5,16 +5,12 @@
 #include "runtime/engine.hpp"
 #include "runtime/preprocessor.hpp"
 
-#include <mutex>
-
 namespace cv::ocl4dnn_ext {
 
 class FrameRunner {
 public:
-    // Runners that share `queueing` take turns at the driver, where they would otherwise wait for each other at every
-    // launch.
-    FrameRunner(std::unique_ptr<Reader> model, const DetectorSettings& settings, const Options& options, Device& device,
-                std::mutex& queueing);
+    FrameRunner(std::unique_ptr<Reader> model, const DetectorSettings& settings, const Options& options,
+                Device& device);
 
     // The frames are no more than the largest batch.
     std::vector<std::vector<Detection>> run(const std::vector<Frame>& frames);
@@ -34,7 +30,6 @@ private:
     const Decoding& batchOf(int images);
     void settle(std::vector<Detection>& detections, const Frame& frame) const;
 
-    std::mutex& queueing_;
     DetectorSettings settings_;
     Engine engine_;
     std::unique_ptr<Reader> reader_;
