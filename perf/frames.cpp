@@ -82,21 +82,25 @@ double millisecondsPerFrame(std::vector<Stream>& streams, engine::Detector& dete
 
 } // namespace
 
-Measurement measureFrames(const Row& row) {
+Measurement measureFrames(const Row& row, double tuningSeconds) {
     engine::DetectorSettings settings;
     settings.size = row.size;
     settings.largestBatch = row.batch;
     engine::Options options;
     options.precision = row.accuracy == support::Accuracy::Fp16 ? engine::PRECISION_FP16 : engine::PRECISION_FP32;
+    options.tuningSeconds = tuningSeconds;
     std::vector<Stream> streams;
     for (int index = 0; index < row.batch; ++index)
         streams.emplace_back(row, index, settings);
     engine::Detector detector(row.model->freshNet(), settings, options);
+    const Clock::time_point start = Clock::now();
     detector.warmUp();
+    const std::chrono::duration<double> warmUp = Clock::now() - start;
     // Long enough for the first batches, which FP16 runs in FP32 too.
     millisecondsPerFrame(streams, detector, 500);
 
     Measurement result{{millisecondsPerFrame(streams, detector, 1000)}, detector.report()};
+    result.firstForwardSeconds = warmUp.count();
     for (const Stream& stream : streams) {
         const support::Comparison check = stream.checkLast();
         result.timing.check.error = std::max(result.timing.check.error, check.error);

@@ -179,7 +179,7 @@ private:
 
     void printFrame(const Row& row) {
         const Measurement result = row.timed == Timed::Detector
-                                       ? measureFrames(row)
+                                       ? measureFrames(row, settings_.tuningSeconds)
                                        : measureEngine(row, settings_.tuningSeconds, settings_.steps);
         const auto megabytes = [](size_t bytes) { return cv::format("%.1f", static_cast<double>(bytes) / 1e6); };
         support::Names cells{row.id,
