@@ -49,7 +49,9 @@ Workload workloadFor(const Products& products, const TileShape& shape, int split
 }
 
 std::vector<Configuration> offer(const Products& products, const DeviceTraits& traits) {
-    if (traits.isCpu || products[0].computed || !readsVectors(products, 4))
+    // Its estimate was fitted to FP32, and is too rough to outrank the matrix units at halves.
+    const bool hasQuickerRival = traits.hasMatrixUnits && products[0].input.isHalf();
+    if (traits.isCpu || hasQuickerRival || products[0].computed || !readsVectors(products, 4))
         return {};
     int split = 2;
     for (const Product& product : products)
