@@ -59,7 +59,7 @@ std::string Preprocessor::findFaultWith(const std::vector<Mat>& pictures) {
     for (const Mat& picture : pictures)
         bytes += frames.emplace_back(picture.size(), picture.channels(), settings_).deviceBytes();
     Bytes memory(bytes);
-    RNG random(bytes); // unlike what an earlier check left on the device
+    RNG random;
     Crew crew;
     for (size_t image = 0, start = 0; image < frames.size(); start += frames[image++].deviceBytes()) {
         random.fill(pictures[image], RNG::UNIFORM, 0, 256);
@@ -73,10 +73,14 @@ std::string Preprocessor::findFaultWith(const std::vector<Mat>& pictures) {
     Queue queue(target_.device);
     const Buffer output = target_.device.allocate(actual.size() * sizeof(float));
     queue.fill(output, 0, output.bytes, ~0U);
+    // New memory may still hold an earlier check's frames, which would hide a lost upload.
+    pixels_ = target_.device.allocate(bytes);
+    queue.fill(pixels_, 0, bytes, ~0U);
     enqueue(frames, batch, queue, output, 0);
     queue.read(output, 0, output.bytes, actual.data());
     queue.finish();
     kernels_.clear();
+    pixels_ = {};
     for (size_t index = 0; index < actual.size(); ++index)
         if (!(std::abs(actual[index] - expected[index]) <= 1.01 * std::abs(settings_.scale)))
             return "it gave " + std::to_string(actual[index]) + " for " + std::to_string(expected[index]);

@@ -134,7 +134,7 @@ TEST(Preprocessing, UploadsNeighboursInAnyOrder) {
 
 // Five frames on two trays, which another thread packs only once they are being read.
 double errorWithLateFrames(Preprocessor& preprocessor, const DetectorSettings& settings, int widthStep,
-                           const decltype(inputOnHost)& read) {
+                           decltype(inputOnHost)& read) {
     FrameTrays trays(nullptr, 3);
     std::vector<Mat> sources;
     std::vector<Mat> rooms;
