@@ -1,6 +1,8 @@
 #include "product_epilogue.hpp"
 #include "weight_blocks.hpp"
 
+#include <opencv2/core.hpp>
+
 #include <algorithm>
 
 namespace cv::ocl4dnn_ext {
